@@ -1,0 +1,1 @@
+"""Benchouse: is an analytics agent right, and why is it wrong?"""

@@ -1,0 +1,1 @@
+"""Templates to questions, goldens and their proofs."""

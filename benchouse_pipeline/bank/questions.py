@@ -1,0 +1,68 @@
+"""A season's questions as they are stored. All of it is private while the season is active."""
+
+from typing import Literal
+
+from benchouse_pipeline.bank.goldens import Golden
+from benchouse_pipeline.storage import Record, Stored
+
+Tier = Literal["descriptive", "diagnostic", "prescriptive"]
+
+
+class QuestionInfo(Record):
+    """What may be known of a question without giving away its text or answer."""
+
+    id: str
+    template: str
+    tier: Tier
+    domain: str
+    # Questions from one template or incident tend to be right or wrong together.
+    cluster: str
+    # The traps that change its answer.
+    traps: list[str] = []
+
+
+class Figures(Record):
+    """The numbers behind a golden in one draw of the season, for the SQL audit.
+
+    `values` has the one key "" for a number, and otherwise the figure of every candidate label, in the
+    question's order. `parts` are what a number is computed from, such as a ratio's two sides.
+    """
+
+    golden: Golden
+    values: dict[str, float]
+    parts: dict[str, float] = {}
+    tolerance: float
+
+
+class Question(QuestionInfo):
+    """One question with its proved answer.
+
+    Each SQL text is one self-contained SELECT on the warehouse. For a number or a cause's size it gives one
+    row with `value` and a column for each part. For a label, ranking or table it gives `label` and `value`,
+    best first, cut to the rows that the question asks for.
+    """
+
+    text: str
+    golden: Golden
+    reference_sql: str | None = None
+    # The same with every rule off, and with another seed's rule parameters.
+    naive_sql: str | None = None
+    stale_sql: str | None = None
+    # By trap: the answer that missing that one trap leads to.
+    wrong_answers: dict[str, Golden] = {}
+    figures: Figures | None = None
+    twin_figures: Figures | None = None
+
+    def info(self) -> QuestionInfo:
+        return QuestionInfo(**{field: getattr(self, field) for field in QuestionInfo.model_fields})
+
+
+class Bank(Stored):
+    """Stored only once every proof has passed."""
+
+    season: str
+    version: str
+    generator_version: str
+    warehouse_fingerprint: str
+    handbook: str
+    questions: list[Question]

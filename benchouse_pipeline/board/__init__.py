@@ -1,0 +1,1 @@
+"""Statistics, eligibility and the leaderboard's tables."""

@@ -1,0 +1,77 @@
+"""What grading derives from a run. All of it can be made again without asking an agent."""
+
+from typing import Literal
+
+from benchouse_pipeline.storage import Record, Stored
+
+Quadrant = Literal["correct", "lucky", "interpretation_failure", "wrong"]
+
+
+class Verdict(Record):
+    question_id: str
+    repeat: int
+    # None is undecided.
+    correct: bool | None
+    # Private: it may quote the golden.
+    reason: str
+    # The traps whose wrong answer this wrong answer matches.
+    fell_for: list[str] = []
+
+
+class Share(Record):
+    """A share with its 95% interval. All None where nothing was counted."""
+
+    value: float | None
+    low: float | None
+    high: float | None
+
+
+class Measurement(Record):
+    """A judge against known labels. The shares are of the cases that it decided."""
+
+    n: int
+    false_accepts: int
+    false_rejects: int
+    undecided: int
+    agreement: Share
+    precision: Share
+    recall: Share
+
+
+class Calibration(Stored):
+    judge: str
+    scorer_version: str
+    overall: Measurement
+    by_kind: dict[str, Measurement]
+    # Why this judge may rank nothing, if so.
+    refused: str | None = None
+
+
+class Verdicts(Stored):
+    """One judge's verdicts on one run, stamped with that judge's calibration on the run's bank."""
+
+    judge: str
+    scorer_version: str
+    calibration: Calibration
+    verdicts: list[Verdict]
+
+
+class SqlAudit(Record):
+    question_id: str
+    repeat: int
+    # None where the SQL cannot be audited.
+    verified: bool | None
+    reason: str
+
+
+class SqlAudits(Stored):
+    auditor_version: str
+    audits: list[SqlAudit]
+
+
+def quadrant(correct: bool | None, verified: bool | None) -> Quadrant | None:
+    if correct is None or verified is None:
+        return None
+    if correct:
+        return "correct" if verified else "lucky"
+    return "interpretation_failure" if verified else "wrong"

@@ -1,0 +1,1 @@
+"""Episodes, resume, budget and receipts."""

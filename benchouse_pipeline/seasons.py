@@ -1,0 +1,80 @@
+"""The season file: everything else derives from it."""
+
+from datetime import date
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from benchouse_pipeline.errors import BadInput, unknown
+from benchouse_pipeline.home import SHIPPED
+from benchouse_pipeline.user_files import Name, UserModel, read_yaml, validate
+
+MIN_SCALE, MAX_SCALE = 0.05, 100
+MAX_QUESTIONS = 1000
+DEFAULT_CONTROLS = ("oracle", "naive", "silent")
+
+
+def _iso_date(value: Any) -> Any:
+    """Year first only: 01/02/2026 is ambiguous, and pydantic would take 20260201 for a Unix time."""
+    try:
+        return date.fromisoformat(value.strip().replace("/", "-")) if isinstance(value, str) else value
+    except ValueError:
+        raise ValueError(f"write the date as YYYY-MM-DD, not {value!r}") from None
+
+
+class Season(UserModel):
+    id: Name
+    suite: Literal["commerce"] = "commerce"
+    seed: int | None = Field(default=None, ge=0, lt=2**128)
+    # A sealed season has this in place of its seed.
+    commitment: str | None = Field(default=None, pattern=r"^[0-9a-f]{64}$")
+    scale: float = Field(default=1, ge=MIN_SCALE, le=MAX_SCALE)
+    as_of: Annotated[date, BeforeValidator(_iso_date)] = Field(
+        default=date(2026, 7, 15), ge=date(2015, 1, 1), le=date(2036, 12, 31)
+    )
+    # A total, or a count for each tier.
+    questions: int = Field(default=300, ge=1, le=MAX_QUESTIONS)
+    judge: str = "offline"
+    repeats: int = Field(default=3, ge=1, le=20)
+    timeout_seconds: float = Field(default=600, gt=0, le=7200)
+    max_steps: int = Field(default=40, ge=1, le=500)
+    # The most that this season may spend on agents and judges, through any door. None sets no cap.
+    budget_usd: float | None = Field(default=None, ge=0)
+    controls: tuple[Name, ...] = DEFAULT_CONTROLS
+    # Agent files, relative to the season file. Only these and the controls run from Dagster.
+    entries: tuple[Path, ...] = ()
+
+    @model_validator(mode="after")
+    def _seed_or_commitment(self) -> Self:
+        if self.seed is None and self.commitment is None:
+            raise ValueError("seed: is missing")
+        return self
+
+    @property
+    def sealed(self) -> bool:
+        return self.seed is None
+
+
+def season_files() -> dict[str, Path]:
+    """Season files by id. Those in ./seasons hide the shipped ones."""
+    return {
+        path.stem: path
+        for folder in (SHIPPED / "seasons", Path("seasons"))
+        for path in sorted(folder.glob("*"))
+        if path.suffix.lower() in (".yml", ".yaml") and not path.name.startswith(".")
+    }
+
+
+def read_season(path: Path) -> Season:
+    season = validate(Season, {"id": path.stem} | read_yaml(path), path)
+    if season.id != path.stem:
+        raise BadInput(f"{path}: id: is {season.id!r}, but must match the file's name, {path.stem!r}")
+    return season.model_copy(update={"entries": tuple((path.parent / e).resolve() for e in season.entries)})
+
+
+def find_season(season_id: str) -> Season:
+    files = season_files()
+    if season_id not in files:
+        raise unknown("season", season_id, files)
+    return read_season(files[season_id])

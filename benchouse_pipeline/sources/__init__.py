@@ -1,0 +1,1 @@
+"""Ledger to warehouse: the tables as connectors would land them, traps included."""

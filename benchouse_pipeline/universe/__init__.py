@@ -1,0 +1,1 @@
+"""Seed to ledger: what really happened in the simulated company."""

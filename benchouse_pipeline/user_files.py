@@ -1,0 +1,97 @@
+"""Reading the small YAML files that users write."""
+
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+import yaml
+from pydantic import AfterValidator, BaseModel, ConfigDict, TypeAdapter, ValidationError
+from pydantic_core import ErrorDetails
+
+from benchouse_pipeline.errors import BadInput, unknown
+
+MAX_BYTES = 256 * 1024
+MAX_DEPTH = 20
+
+T = TypeVar("T")
+
+
+def check_name(name: str) -> str:
+    """Names become folders and Dagster partition keys, which rules out most punctuation."""
+    plain = name.isascii() and name[:1].isalnum() and all(c.isalnum() or c in "._-" for c in name)
+    if not plain or len(name) > 64:
+        raise ValueError("use up to 64 letters, digits, '.', '_' or '-', starting with a letter or digit")
+    return name
+
+
+Name = Annotated[str, AfterValidator(check_name)]
+
+
+class UserModel(BaseModel):
+    """Part of a user's file. A misspelt field is an error, never a silent default."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True, allow_inf_nan=False)
+
+
+class _Loader(yaml.SafeLoader):
+    """Refuses what YAML allows but nobody means: repeated keys, aliases and endless nesting."""
+
+    depth = 0
+
+    def compose_node(self, parent: Any, index: Any) -> Any:
+        event = self.peek_event()  # type: ignore[no-untyped-call]
+        if isinstance(event, yaml.AliasEvent) or self.depth >= MAX_DEPTH:
+            problem = f"aliases, and nesting past {MAX_DEPTH} levels, are not supported"
+            raise yaml.MarkedYAMLError(problem=problem, problem_mark=event.start_mark)
+        self.depth += 1
+        node = super().compose_node(parent, index)
+        self.depth -= 1
+        return node
+
+    def construct_mapping(self, node: Any, deep: bool = False) -> Any:
+        seen = set()
+        for key, _ in node.value:
+            if str(key.value) in seen:
+                raise yaml.MarkedYAMLError(problem=f"{key.value} is given twice", problem_mark=key.start_mark)
+            seen.add(str(key.value))
+        return super().construct_mapping(node, deep)
+
+
+# Numbers and dates stay text for pydantic to read: YAML 1.1 takes `seed: 010` for 8 and `2026.10` for 2026.1.
+for _tag in ("int", "float", "timestamp"):
+    _Loader.add_constructor(f"tag:yaml.org,2002:{_tag}", yaml.SafeLoader.construct_yaml_str)
+
+
+def read_yaml(path: Path) -> dict[str, Any]:
+    """The mapping that a file holds, with numbers and dates still as text."""
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise BadInput(f"{path}: larger than the limit of {MAX_BYTES // 1024} KB")
+        content = yaml.load(path.read_bytes(), _Loader)
+    except OSError as error:
+        raise BadInput(f"{path}: {error.strerror}") from None
+    except yaml.MarkedYAMLError as error:
+        line = f" line {error.problem_mark.line + 1}:" if error.problem_mark else ""
+        raise BadInput(f"{path}:{line} {error.problem}") from None
+    except yaml.YAMLError:
+        raise BadInput(f"{path}: not UTF-8 text; save it as UTF-8") from None
+    if not isinstance(content, dict):
+        raise BadInput(f"{path}: expected fields written as 'name: value'")
+    return content
+
+
+def validate(shape: type[T], content: object, where: object) -> T:
+    """`content` as `shape`, or one line naming `where` it came from, each field and its cause."""
+    try:
+        return TypeAdapter(shape).validate_python(content)
+    except ValidationError as error:
+        known = getattr(shape, "model_fields", {})
+        raise BadInput(f"{where}: " + "; ".join(_explain(e, known) for e in error.errors())) from None
+
+
+def _explain(error: ErrorDetails, known_fields: dict[str, Any]) -> str:
+    field = ".".join(str(part) for part in error["loc"])
+    if error["type"] == "extra_forbidden":
+        top_level = len(error["loc"]) == 1 and known_fields
+        return str(unknown("field", field, known_fields)) if top_level else f"unknown field {field!r}"
+    cause = "is missing" if error["type"] == "missing" else error["msg"].removeprefix("Value error, ")
+    return f"{field}: {cause}" if field else cause
