@@ -1,0 +1,104 @@
+"""What an agent holds for one episode."""
+
+from collections.abc import Callable
+from threading import Lock
+from typing import Literal
+
+from benchouse_pipeline.errors import unknown
+from benchouse_pipeline.gateway.clock import Clock
+from benchouse_pipeline.gateway.gateway import Gateway
+from benchouse_pipeline.gateway.limits import QueryError
+from benchouse_pipeline.gateway.trace import QueryResult, ToolCall
+
+MAX_NAME_CHARACTERS = 500
+
+
+class OutOfTime(Exception):
+    """The episode has used the season's `timeout_seconds`."""
+
+
+class OutOfSteps(Exception):
+    """The agent asked for a tool call beyond the season's `max_steps`."""
+
+
+def storable(text: str) -> str:
+    """Half a surrogate pair is a legal `str` but no legal UTF-8, and would stop an episode being stored."""
+    return text.encode(errors="replace").decode()
+
+
+class Tools:
+    """The handbook and the three tools. Each call is a step, and is kept in `trace`, failed or not.
+
+    A QueryError is for the agent to read. OutOfTime and OutOfSteps end the episode.
+    """
+
+    def __init__(self, gateway: Gateway, handbook: str, *, max_steps: int, timeout_seconds: float) -> None:
+        self.handbook = handbook
+        self.max_steps = max_steps
+        self.clock = Clock(timeout_seconds)
+        self.trace: list[ToolCall] = []
+        self._gateway = gateway
+        self._steps = 0
+        self._lock = Lock()
+
+    @property
+    def steps_left(self) -> int:
+        return self.max_steps - self._steps
+
+    def list_tables(self) -> list[str]:
+        """Every table, as `schema.table`."""
+        return [str(name) for (name,) in self._step("list_tables", "", self._list).rows]
+
+    def describe_table(self, table: str) -> QueryResult:
+        """A row for each column: its name, type and comment."""
+        return self._step("describe_table", table, self._describe)
+
+    def run_sql(self, sql: str) -> QueryResult:
+        return self._step("run_sql", sql, lambda text: self._gateway.run_sql(text, self.clock))
+
+    def require_time(self) -> None:
+        if self.clock.left <= 0:
+            raise OutOfTime
+
+    def _step(
+        self,
+        tool: Literal["list_tables", "describe_table", "run_sql"],
+        argument: str,
+        work: Callable[[str], QueryResult],
+    ) -> QueryResult:
+        self.require_time()
+        with self._lock:
+            if not self.steps_left:
+                raise OutOfSteps
+            self._steps += 1
+        # One character past the limit is enough to be refused, now and on replay.
+        argument = storable(argument[: self._gateway.limits.sql_characters + 1])
+        before = self.clock.used
+        try:
+            result = work(argument)
+        except QueryError as error:
+            seconds = self.clock.used - before
+            self.trace.append(
+                ToolCall(
+                    tool=tool, argument=argument, error=str(error), refused=error.refused, seconds=seconds
+                )
+            )
+            raise
+        self.trace.append(
+            ToolCall(tool=tool, argument=argument, result=result, seconds=self.clock.used - before)
+        )
+        return result
+
+    def _list(self, _: str) -> QueryResult:
+        return QueryResult(columns=["table"], rows=[[name] for name in self._gateway.catalog(self.clock)])
+
+    def _describe(self, table: str) -> QueryResult:
+        """Takes a name as SQL would: in any case, quoted or not, and without its schema if that is clear."""
+        catalog = self._gateway.catalog(self.clock)
+        wanted = table[:MAX_NAME_CHARACTERS].strip().replace('"', "").lower()
+        matches = [name for name in catalog if f".warehouse.{name.lower()}".endswith(f".{wanted}")]
+        if not matches:
+            raise QueryError(str(unknown("table", wanted, catalog)))
+        if len(matches) > 1:
+            raise QueryError(f"{wanted!r} could be {' or '.join(matches)}; give its schema too")
+        return catalog[matches[0]]

@@ -1,0 +1,33 @@
+"""A file of JSON lines that only grows."""
+
+import fcntl
+import os
+from pathlib import Path
+
+BLOCK_BYTES = 64 * 1024
+
+
+def append_line(path: Path, line: str, *, sync: bool) -> None:
+    """Safe among threads and processes. A last line that a crash or a full disk tore is dropped first.
+
+    The line survives a killed process at once, and with `sync` a power cut too.
+    """
+    with path.open("a+b") as file:
+        fcntl.flock(file, fcntl.LOCK_EX)
+        size = file.seek(0, os.SEEK_END)
+        if size and os.pread(file.fileno(), 1, size - 1) != b"\n":
+            file.truncate(_end_of_whole_lines(file.fileno(), size))
+        file.write(line.encode() + b"\n")
+        file.flush()
+        fcntl.flock(file, fcntl.LOCK_UN)
+        if sync:
+            os.fsync(file.fileno())
+
+
+def _end_of_whole_lines(descriptor: int, size: int) -> int:
+    for end in range(size, 0, -BLOCK_BYTES):
+        start = max(end - BLOCK_BYTES, 0)
+        line_end = os.pread(descriptor, end - start, start).rfind(b"\n")
+        if line_end >= 0:
+            return start + line_end + 1
+    return 0
