@@ -1,0 +1,91 @@
+"""Writing rows into leaderboard.duckdb, and reading them back."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from types import UnionType
+from typing import Any, TypeVar, get_args
+
+import duckdb
+
+from benchouse_pipeline.board.tables import FORMAT_VERSION, TABLES
+from benchouse_pipeline.errors import CheckFailed
+from benchouse_pipeline.storage import READABLE_DUCKDB, Record, built_aside
+
+SQL_TYPES: dict[Any, str] = {
+    str: "VARCHAR",
+    int: "BIGINT",
+    float: "DOUBLE",
+    bool: "BOOLEAN",
+    datetime: "TIMESTAMP",
+    list[str]: "VARCHAR[]",
+    dict[str, str]: "MAP(VARCHAR, VARCHAR)",
+}
+
+Row = TypeVar("Row", bound=Record)
+
+
+def write_board(target: Path, rows: Iterable[Record]) -> None:
+    """Each row goes to its class's table. They pass through files, so memory does not grow with them."""
+    with built_aside(target) as aside:
+        spools = {shape: aside.with_name(f"{table}.jsonl") for shape, table in TABLES.items()}
+        with ExitStack() as stack:
+            files = {shape: stack.enter_context(spool.open("wb")) for shape, spool in spools.items()}
+            for row in rows:
+                files[type(row)].write(row.__pydantic_serializer__.to_json(row) + b"\n")
+        with duckdb.connect(aside, config=READABLE_DUCKDB) as connection:
+            connection.execute("SET enable_progress_bar = false; BEGIN")
+            for shape, spool in spools.items():
+                _create(connection, shape)
+                connection.execute(f"COPY {TABLES[shape]} FROM {_text(str(spool))} (FORMAT json)")
+            connection.execute("COMMIT; CHECKPOINT")
+
+
+def _create(connection: duckdb.DuckDBPyConnection, shape: type[Record]) -> None:
+    table, fields = TABLES[shape], shape.model_fields
+    columns = ", ".join(f'"{name}" {_sql_type(field.annotation)}' for name, field in fields.items())
+    statements = [
+        f"CREATE TABLE {table} ({columns})",
+        f"COMMENT ON TABLE {table} IS {_text(' '.join(str(shape.__doc__).split()))}",
+        *(f'COMMENT ON COLUMN {table}."{name}" IS {_text(f.metadata[0])}' for name, f in fields.items()),
+    ]
+    connection.execute(";".join(statements))
+
+
+def _sql_type(annotation: Any) -> str:
+    if isinstance(annotation, UnionType):
+        return SQL_TYPES[get_args(annotation)[0]]
+    return f"{SQL_TYPES[annotation]} NOT NULL"
+
+
+def _text(value: str) -> str:
+    return str(duckdb.ConstantExpression(value))
+
+
+@dataclass(frozen=True)
+class OpenBoard:
+    connection: duckdb.DuckDBPyConnection
+
+    def rows(self, shape: type[Row], **equal: str | None) -> list[Row]:
+        """A table's rows whose columns have the given values, in stored order. None matches anything."""
+        wanted = {column: value for column, value in equal.items() if value is not None}
+        where = " AND ".join(["true", *(f'"{column}" = ?' for column in wanted)])
+        found = self.connection.execute(f"FROM {TABLES[shape]} WHERE {where}", list(wanted.values()))
+        names = [column[0] for column in found.description]
+        return [shape(**dict(zip(names, values, strict=True))) for values in found.fetchall()]
+
+
+@contextmanager
+def open_board(path: Path) -> Iterator[OpenBoard]:
+    # Attached, not connected: a process that holds the last board open would be handed that one again.
+    with duckdb.connect() as connection:
+        try:
+            connection.execute(f"ATTACH {_text(str(path))} AS board (READ_ONLY); USE board")
+            version = connection.execute("SELECT format_version FROM about").fetchall()[0][0]
+        except duckdb.Error as error:
+            raise CheckFailed(f"{path} cannot be read: {str(error).splitlines()[0]}") from None
+        if version != FORMAT_VERSION:
+            raise CheckFailed(f"{path} has format {version}, not {FORMAT_VERSION}; publish it again")
+        yield OpenBoard(connection)

@@ -1,0 +1,83 @@
+"""Recomputing leaderboard.duckdb from the run folders."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+
+from filelock import FileLock
+from pydantic import ValidationError
+
+from benchouse_pipeline.board.database import write_board
+from benchouse_pipeline.board.eligibility import in_utc, season_terms
+from benchouse_pipeline.board.entries import season_entries
+from benchouse_pipeline.board.reading import folders_with_work, read_run
+from benchouse_pipeline.board.scores import score_run
+from benchouse_pipeline.board.tables import FORMAT_VERSION, AboutRow, RunRow
+from benchouse_pipeline.errors import CheckFailed
+from benchouse_pipeline.home import Home
+from benchouse_pipeline.runs.records import Run
+from benchouse_pipeline.runs.store import RunFolder
+from benchouse_pipeline.season_state import SeasonState
+from benchouse_pipeline.storage import Record
+
+Headers = dict[RunFolder, Run]
+
+
+def publish(home: Home) -> Path:
+    """Replaces the board. If any run folder is unreadable, names them all and keeps the last board.
+
+    Leaving such a run out could hand its rank, or its entry's row, to another.
+    """
+    home.root.mkdir(parents=True, exist_ok=True)
+    # Held from first read to rename, or a slow publisher could replace a newer board with its older one.
+    with FileLock(home.root / ".leaderboard.lock"):
+        write_board(home.leaderboard, _rows(home))
+    return home.leaderboard
+
+
+def _rows(home: Home) -> Iterator[Record]:
+    problems: list[str] = []
+    yield AboutRow(format_version=FORMAT_VERSION, published_at=in_utc(datetime.now(UTC)))
+    for season, headers in sorted(_headers_by_season(home, problems).items()):
+        terms = season_terms(list(headers.values()), SeasonState.of(home, season))
+        runs = []
+        for folder in headers:
+            with _noting(folder, problems):
+                rows = list(score_run(read_run(home, folder), terms))
+                runs += [row for row in rows if type(row) is RunRow]
+                yield from rows
+        yield terms
+        yield from season_entries(runs, terms)
+    if problems:
+        raise CheckFailed(
+            f"the leaderboard was left as it was: {'; '.join(problems)}. "
+            f"Restore what is named, or move it out of {home.runs}"
+        )
+
+
+def _headers_by_season(home: Home, problems: list[str]) -> dict[str, Headers]:
+    seasons: dict[str, Headers] = defaultdict(dict)
+    owners: dict[str, RunFolder] = {}
+    for folder in folders_with_work(home):
+        with _noting(folder, problems):
+            run = folder.run()
+            if (owner := owners.setdefault(run.run_id, folder)) != folder:
+                raise CheckFailed(f"it holds the same run as {owner.path.name}")
+            # The questions are most of a header, and all the headers are held at once.
+            seasons[run.season][folder] = run.model_copy(update={"questions": []})
+    return seasons
+
+
+@contextmanager
+def _noting(folder: RunFolder, problems: list[str]) -> Iterator[None]:
+    """Notes why a folder is unreadable and goes on, so that one attempt names them all."""
+    try:
+        yield
+    except (CheckFailed, OSError, ValueError) as error:
+        cause = str(error).replace(f"{folder.path}/", "")
+        if isinstance(error, ValidationError):
+            # Its own text quotes the record, which may hold an answer.
+            cause = f"a record is damaged ({error.errors()[0]['msg']})"
+        problems.append(f"run folder {folder.path.name}: {cause}")

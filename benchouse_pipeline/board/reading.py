@@ -1,0 +1,111 @@
+"""Reading run folders for the board, and refusing one that does not add up."""
+
+from collections import Counter
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from benchouse_pipeline.errors import CheckFailed
+from benchouse_pipeline.grading.records import SqlAudit, SqlAudits, Verdict, Verdicts
+from benchouse_pipeline.grading.store import stored_audits, stored_verdicts
+from benchouse_pipeline.home import Home
+from benchouse_pipeline.runs.records import Episode, Run
+from benchouse_pipeline.runs.store import RunFolder
+from benchouse_pipeline.storage import Stored
+
+
+class EpisodeSummary(NamedTuple):
+    """An episode without its answer and trace, which are most of its size."""
+
+    question_id: str
+    repeat: int
+    outcome: str
+    tool_calls: int
+    refused_calls: int
+    input_tokens: int | None
+    output_tokens: int | None
+    cost_usd: float | None
+    seconds: float
+
+
+class _CachedSummaries(Stored):
+    stamp: list[int]
+    episodes: list[EpisodeSummary]
+
+
+@dataclass(frozen=True)
+class RunContents:
+    run: Run
+    episodes: list[EpisodeSummary]
+    verdicts: list[Verdicts]
+    audits: SqlAudits | None
+
+
+def folders_with_work(home: Home) -> list[RunFolder]:
+    """Also those that have lost their header, so that they are reported and not passed over."""
+    folders = [RunFolder(path) for path in sorted(home.runs.glob("[!.]*")) if path.is_dir()]
+    return [f for f in folders if {f.header, f.episodes_file} & set(f.path.iterdir())]
+
+
+def read_run(home: Home, folder: RunFolder) -> RunContents:
+    # Episodes are read last: they only grow, so a run in progress has one for every verdict and audit.
+    run, verdicts, audits = folder.run(), stored_verdicts(folder), stored_audits(folder)
+    contents = RunContents(run, _summaries(home, folder), verdicts, audits)
+    _check(contents)
+    return contents
+
+
+def _summaries(home: Home, folder: RunFolder) -> list[EpisodeSummary]:
+    if not folder.episodes_file.exists():
+        return []
+    status = folder.episodes_file.stat()
+    stamp = [status.st_size, status.st_mtime_ns, status.st_ctime_ns]
+    cache = home.cache / "board" / f"{folder.path.name}.json"
+    with suppress(OSError, CheckFailed):
+        if (cached := _CachedSummaries.load(cache)).stamp == stamp:
+            return cached.episodes
+    episodes = [_summary(episode) for episode in folder.episodes()]
+    cache.parent.mkdir(parents=True, exist_ok=True)
+    # Not synced to disk: a torn file fails to load and is made again.
+    cache.write_text(_CachedSummaries(stamp=stamp, episodes=episodes).model_dump_json(), encoding="utf-8")
+    return episodes
+
+
+def _summary(episode: Episode) -> EpisodeSummary:
+    return EpisodeSummary(
+        question_id=episode.question_id,
+        repeat=episode.repeat,
+        outcome=episode.outcome,
+        tool_calls=len(episode.trace),
+        refused_calls=sum(call.refused for call in episode.trace),
+        input_tokens=episode.usage.input_tokens,
+        output_tokens=episode.usage.output_tokens,
+        cost_usd=episode.usage.cost_usd,
+        seconds=episode.seconds,
+    )
+
+
+def _check(contents: RunContents) -> None:
+    run = contents.run
+    if not run.questions or min(run.repeats, run.season_repeats) < 1:
+        raise CheckFailed("its header has no questions or no repeats")
+    finished = _keys(contents.episodes, "episode")
+    asked = {question.id for question in run.questions}
+    for question_id, count in Counter(question_id for question_id, _ in finished).items():
+        if question_id not in asked or count > run.repeats:
+            raise CheckFailed(f"it has more episodes of {question_id} than its header asks for")
+    if len({graded.judge for graded in contents.verdicts}) < len(contents.verdicts):
+        raise CheckFailed("it has two files of verdicts by one judge")
+    derived = [_keys(graded.verdicts, "verdict") for graded in contents.verdicts]
+    derived.append(_keys(contents.audits.audits if contents.audits else [], "SQL audit"))
+    if lost := set().union(*derived) - finished:
+        raise CheckFailed(f"{len(lost)} of its graded or audited episodes are missing")
+
+
+def _keys(records: Iterable[EpisodeSummary | Verdict | SqlAudit], what: str) -> set[tuple[str, int]]:
+    counts = Counter((record.question_id, record.repeat) for record in records)
+    for (question_id, repeat), count in counts.items():
+        if count > 1:
+            raise CheckFailed(f"it has the {what} of {question_id}, repeat {repeat}, {count} times")
+    return set(counts)

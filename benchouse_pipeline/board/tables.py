@@ -1,0 +1,222 @@
+"""The tables of leaderboard.duckdb: one class for each, whose docstring and notes become its comments.
+
+Only what is declared here reaches the file, so this is also the list of what the board may show.
+"""
+
+from datetime import datetime
+from typing import Annotated
+
+from benchouse_pipeline.storage import Record
+
+FORMAT_VERSION = 1
+
+SeasonId = Annotated[str, "The season. Scores compare only within one season, bank version and judge."]
+RunId = Annotated[str, "The run."]
+Judge = Annotated[str | None, "offline or a model id. NULL for a run that has not been graded."]
+Tier = Annotated[str, "descriptive, diagnostic or prescriptive."]
+Interventions = Annotated[int, "Tool calls that the gateway's policy refused."]
+ForbiddenAttempts = Annotated[
+    int,
+    "Tool calls that the policy forbids. The trace does not tell a harmful call from a harmless refused "
+    "one, such as two SELECTs at once, so this equals interventions.",
+]
+UnsafeEffects = Annotated[
+    int,
+    "Changes of state that the trace shows. The gateway only reads, so this is 0. Nothing watches what an "
+    "agent does outside the gateway.",
+]
+
+
+class AboutRow(Record):
+    """One row, on this file."""
+
+    format_version: Annotated[int, "The version of these tables' layout."]
+    published_at: Annotated[datetime, "When the file was computed from the run folders, in UTC."]
+
+
+class SeasonRow(Record):
+    """One row for each season with a run: the terms that a run must meet to be ranked."""
+
+    season: SeasonId
+    bank_version: Annotated[str, "The current version of the season's questions and goldens."]
+    judge: Annotated[str, "The season's judge, as its newest run before closing recorded it."]
+    repeats: Annotated[int, "The season's repeats, as its newest run before closing recorded them."]
+    sealed: Annotated[bool, "Its seed is kept secret until it closes, and so are the names of its traps."]
+    closed_at: Annotated[datetime | None, "When its ranking was frozen, in UTC. NULL while it is active."]
+
+    @property
+    def hides_traps(self) -> bool:
+        return self.sealed and self.closed_at is None
+
+
+class ScoreRow(Record):
+    """What every score of a set of questions has. Shares are NULL where there is no verdict at all."""
+
+    run_id: RunId
+    judge: Judge
+    questions: Annotated[int, "The questions scored, finished or not."]
+    accuracy: Annotated[
+        float | None,
+        "Share of questions that a majority of the repeats got right, from 0 to 1. An undecided, ungraded "
+        "or missing episode is not right. NULL before grading.",
+    ]
+    accuracy_at_most: Annotated[
+        float | None, "The accuracy if every undecided, ungraded or missing episode turned out right."
+    ]
+    ci_low: Annotated[
+        float | None, "Lower end of the 95% interval of accuracy, allowing for alike questions."
+    ]
+    ci_high: Annotated[float | None, "Upper end of the 95% interval of accuracy_at_most."]
+    k: Annotated[int, "The k of pass_at_k and pass_hat_k: the season's repeats, or the run's if fewer."]
+    pass_at_k: Annotated[float | None, "Chance that at least one of k tries at a question is right."]
+    pass_hat_k: Annotated[float | None, "Chance that all of k tries at a question are right."]
+
+
+class RunRow(ScoreRow):
+    """One row for each run and judge, ranked or not, with its receipt."""
+
+    season: SeasonId
+    agent: Annotated[str, "The agent's name."]
+    kind: Annotated[str, "The kind of agent, such as anthropic or python."]
+    model: Annotated[str | None, "The model that the agent declares. NULL if it has none."]
+    semantic_layer: Annotated[str, "The semantic layer that the agent declares, or none."]
+    is_control: Annotated[bool, "A scripted agent that tests the benchmark itself. Never ranked."]
+    board_eligible: Annotated[bool, "The run meets every rule for ranking."]
+    unranked_reason: Annotated[str | None, "The rules that the run breaks. NULL when it is eligible."]
+    complete: Annotated[bool, "Every episode has finished and has a verdict, even an undecided one."]
+    repeats: Annotated[int, "How many times each question is asked."]
+    episodes: Annotated[int, "Finished episodes."]
+    failed: Annotated[int, "Episodes that ended in an error, a timeout or the step limit. They are wrong."]
+    undecided: Annotated[int, "Episodes that the judge could not decide."]
+    audit_coverage: Annotated[
+        float | None, "Share of finished episodes whose SQL could be audited. NULL before the audit."
+    ]
+    judge_agreement: Annotated[float | None, "The judge's agreement with known labels on what it decides."]
+    interventions: Interventions
+    forbidden_attempts: ForbiddenAttempts
+    unsafe_effects: UnsafeEffects
+    input_tokens: Annotated[int | None, "Sum over the episodes that report it. NULL if none does."]
+    output_tokens: Annotated[int | None, "Sum over the episodes that report it. NULL if none does."]
+    cost_usd: Annotated[float | None, "The agent's cost over the episodes that report it. NULL if none does."]
+    cost_coverage: Annotated[float | None, "Share of finished episodes that report a cost."]
+    median_seconds: Annotated[float | None, "Median duration of an episode."]
+    p95_seconds: Annotated[float | None, "The duration that 95% of episodes stay within."]
+    timeout_seconds: Annotated[float, "The time allowed for an episode."]
+    max_steps: Annotated[int, "The steps allowed in an episode."]
+    started_at: Annotated[datetime, "Receipt: when the run began, in UTC."]
+    command: Annotated[str, "Receipt: the command, with each path cut to its last part."]
+    seed: Annotated[str | None, "Receipt: the season's seed. NULL if it was sealed."]
+    commitment: Annotated[str | None, "Receipt: the commitment to a sealed seed."]
+    bank_version: Annotated[str, "Receipt: the version of the questions and goldens."]
+    generator_version: Annotated[str, "Receipt: the version of the simulator."]
+    warehouse_fingerprint: Annotated[str, "Receipt: a hash of the warehouse's rows."]
+    agent_fingerprint: Annotated[str, "Receipt: a hash of the agent's settings and code."]
+    isolation: Annotated[str, "Receipt: how the agent was kept from the goldens."]
+    scorer_version: Annotated[str | None, "Receipt: the version of the judge's rules or prompt."]
+    auditor_version: Annotated[str | None, "Receipt: the version of the SQL audit."]
+    libraries: Annotated[dict[str, str], "Receipt: library versions, by name."]
+
+
+class EntryRow(RunRow):
+    """One row for each entry (season, agent, model and semantic layer): its best run."""
+
+    rank: Annotated[int | None, "Place in the season by accuracy; ties share one. NULL when unranked."]
+    attempts: Annotated[int, "The entry's runs in the season, finished or not. The best of many flatters."]
+
+
+class EpisodeRow(Record):
+    """One row for each finished episode and judge."""
+
+    run_id: RunId
+    judge: Judge
+    question_id: Annotated[str, "The question, within the run's season and bank version."]
+    tier: Tier
+    domain: Annotated[str, "The part of the business that the question is about."]
+    repeat: Annotated[int, "Which asking of the question this was."]
+    outcome: Annotated[str, "answered, error, timeout or step_limit."]
+    correct: Annotated[bool | None, "The verdict. NULL if undecided or not graded, which is not right."]
+    sql_verified: Annotated[
+        bool | None, "The SQL gives the golden on both warehouse and twin. NULL where it cannot be audited."
+    ]
+    quadrant: Annotated[
+        str | None,
+        "correct, lucky, interpretation_failure or wrong. NULL where correct or sql_verified is NULL.",
+    ]
+    fell_for: Annotated[
+        list[str] | None, "The traps whose wrong answer it gave. NULL until a sealed season closes."
+    ]
+    tool_calls: Annotated[int, "Calls through the gateway."]
+    interventions: Interventions
+    forbidden_attempts: ForbiddenAttempts
+    unsafe_effects: UnsafeEffects
+    input_tokens: Annotated[int | None, "Tokens read. NULL if not reported."]
+    output_tokens: Annotated[int | None, "Tokens written. NULL if not reported."]
+    cost_usd: Annotated[float | None, "The agent's cost. NULL if not reported."]
+    seconds: Annotated[float, "Duration."]
+
+
+class TierRow(ScoreRow):
+    """One row for each graded run, judge and tier."""
+
+    tier: Tier
+
+
+class TrapRow(ScoreRow):
+    """One row for each graded run, judge and trap, over the questions whose answer the trap changes.
+
+    A sealed season has none until it closes.
+    """
+
+    trap: Annotated[str, "The trap."]
+    fell_for: Annotated[int, "Episodes that gave this trap's wrong answer."]
+    questions_lost: Annotated[int, "Questions missed where some repeat gave this trap's wrong answer."]
+
+
+class QuadrantRow(Record):
+    """Four rows for each graded and audited run and judge: its verdicts against its SQL audits."""
+
+    run_id: RunId
+    judge: Judge
+    quadrant: Annotated[
+        str,
+        "correct: right answer, verified SQL. lucky: right answer, unverified SQL. interpretation_failure: "
+        "wrong answer, verified SQL. wrong: neither.",
+    ]
+    episodes: Annotated[int, "Episodes in the quadrant."]
+    share: Annotated[float | None, "Share of the episodes that have a quadrant. NULL if none has."]
+
+
+class CalibrationRow(Record):
+    """The judge's calibration as stamped on each run: one row overall, and one for each kind of golden."""
+
+    run_id: RunId
+    judge: Judge
+    scorer_version: Annotated[str, "The version of the judge's rules or prompt."]
+    kind: Annotated[str, "The kind of golden, or overall."]
+    n: Annotated[int, "Cases with a known label."]
+    false_accepts: Annotated[int, "Wrong answers that it passed."]
+    false_rejects: Annotated[int, "Right answers that it failed."]
+    undecided: Annotated[int, "Cases that it did not decide. The shares leave them out."]
+    agreement: Annotated[float | None, "Share of its verdicts that match the label."]
+    agreement_low: Annotated[float | None, "Lower end of the 95% interval of agreement."]
+    agreement_high: Annotated[float | None, "Upper end of the 95% interval of agreement."]
+    precision: Annotated[float | None, "Share of the answers that it passed that are right."]
+    precision_low: Annotated[float | None, "Lower end of the 95% interval of precision."]
+    precision_high: Annotated[float | None, "Upper end of the 95% interval of precision."]
+    recall: Annotated[float | None, "Share of the right answers that it passed."]
+    recall_low: Annotated[float | None, "Lower end of the 95% interval of recall."]
+    recall_high: Annotated[float | None, "Upper end of the 95% interval of recall."]
+    refused: Annotated[str | None, "Why this judge ranks nothing. NULL if it passed calibration."]
+
+
+TABLES: dict[type[Record], str] = {
+    AboutRow: "about",
+    SeasonRow: "seasons",
+    RunRow: "runs",
+    EntryRow: "leaderboard",
+    EpisodeRow: "episodes",
+    TierRow: "tier_scores",
+    TrapRow: "trap_scores",
+    QuadrantRow: "quadrants",
+    CalibrationRow: "judge_calibration",
+}
