@@ -9,7 +9,7 @@ from pathlib import Path
 
 from benchouse_pipeline.errors import BadInput, CheckFailed
 from benchouse_pipeline.home import Home
-from benchouse_pipeline.runs.journal import append_line
+from benchouse_pipeline.runs.journal import append_line, read_line
 from benchouse_pipeline.seasons import Season
 from benchouse_pipeline.storage import Stored
 
@@ -88,7 +88,7 @@ class Budget:
             for line in lines:
                 if not line.endswith(b"\n"):
                     break
-                spend = Spend.model_validate_json(line)
+                spend = read_line(Spend, line, self._file)
                 self._bytes_read += len(line)
                 self._season_usd += spend.cost_usd or 0
                 if spend.run_id == self._run_id:
@@ -109,7 +109,7 @@ class Budget:
 
     def pay(self, usd: float | None) -> None:
         spend = Spend(at=datetime.now(UTC), run_id=self._run_id, spender=self._spender, cost_usd=usd)
-        append_line(self._file, spend.model_dump_json(), sync=False)
+        append_line(self._file, spend.model_dump_json())
 
     def _release(self, tab: "Tab") -> None:
         if self._reserved.pop(tab, None) is not None:

@@ -3,14 +3,29 @@
 import fcntl
 import os
 from pathlib import Path
+from typing import TypeVar
+
+from pydantic import ValidationError
+
+from benchouse_pipeline.errors import CheckFailed
+from benchouse_pipeline.storage import Stored
 
 BLOCK_BYTES = 64 * 1024
 
+S = TypeVar("S", bound=Stored)
 
-def append_line(path: Path, line: str, *, sync: bool) -> None:
+
+def read_line(shape: type[S], line: bytes, where: object) -> S:
+    try:
+        return shape.model_validate_json(line)
+    except ValidationError as error:
+        raise CheckFailed(f"{where} cannot be read: {error.errors()[0]['msg']}") from None
+
+
+def append_line(path: Path, line: str) -> None:
     """Safe among threads and processes. A last line that a crash or a full disk tore is dropped first.
 
-    The line survives a killed process at once, and with `sync` a power cut too.
+    The line survives a killed process at once, and a power cut after `sync`.
     """
     with path.open("a+b") as file:
         fcntl.flock(file, fcntl.LOCK_EX)
@@ -20,8 +35,11 @@ def append_line(path: Path, line: str, *, sync: bool) -> None:
         file.write(line.encode() + b"\n")
         file.flush()
         fcntl.flock(file, fcntl.LOCK_UN)
-        if sync:
-            os.fsync(file.fileno())
+
+
+def sync(path: Path) -> None:
+    with path.open("ab") as file:
+        os.fsync(file.fileno())
 
 
 def _end_of_whole_lines(descriptor: int, size: int) -> int:

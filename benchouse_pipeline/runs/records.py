@@ -7,6 +7,8 @@ from benchouse_pipeline.bank.questions import QuestionInfo
 from benchouse_pipeline.gateway.trace import ToolCall
 from benchouse_pipeline.storage import Record, Stored
 
+Outcome = Literal["answered", "error", "timeout", "step_limit"]
+
 
 class Usage(Record):
     """None means not reported, which is not zero."""
@@ -20,8 +22,9 @@ class Episode(Stored):
     """One question asked once. Any outcome but `answered` is a wrong answer."""
 
     question_id: str
+    # From 1.
     repeat: int
-    outcome: Literal["answered", "error", "timeout", "step_limit"]
+    outcome: Outcome
     answer: str = ""
     error: str | None = None
     trace: list[ToolCall] = []

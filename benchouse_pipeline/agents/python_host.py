@@ -1,0 +1,138 @@
+"""The process that holds a `python` agent. It answers one question at a time, and asks its parent for SQL."""
+
+import importlib.util
+import inspect
+import sys
+import threading
+import traceback
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from benchouse_pipeline.errors import unknown
+from benchouse_pipeline.gateway.children import Channel, join_parent
+from benchouse_pipeline.gateway.limits import QueryError
+
+if TYPE_CHECKING:
+    import asyncio
+
+
+@dataclass(frozen=True)
+class Result:
+    """A QueryResult's fields, without the start-up time of pydantic."""
+
+    columns: list[str]
+    rows: list[list[Any]]
+    cut: str | None = None
+
+
+class RemoteTools:
+    def __init__(self, parent: Channel, handbook: str) -> None:
+        self.handbook = handbook
+        self._parent: Channel | None = parent
+        self._lock = threading.Lock()
+
+    def list_tables(self) -> list[str]:
+        return list(self._call("list_tables", ""))
+
+    def describe_table(self, table: str) -> Result:
+        return Result(**self._call("describe_table", table))
+
+    def run_sql(self, sql: str) -> Result:
+        return Result(**self._call("run_sql", sql))
+
+    def close(self) -> None:
+        """Tools kept past their episode must not reach into the next one."""
+        with self._lock:
+            self._parent = None
+
+    def _call(self, tool: str, argument: str) -> Any:
+        if not isinstance(argument, str):
+            raise TypeError(f"{tool} takes a str, not {type(argument).__name__}")
+        with self._lock:
+            if self._parent is None:
+                raise QueryError("These tools belong to an episode that has ended.")
+            self._parent.send({"tool": tool, "argument": argument})
+            reply = self._parent.receive()
+        if "error" in reply:
+            raise QueryError(reply["error"])
+        return reply["result"]
+
+
+def explain(error: BaseException, folder: Path) -> str:
+    """One line: the exception, and the last place in the agent's own code that it passed."""
+    text = " ".join(f"{type(error).__name__}: {error}".split()).removesuffix(":")
+    for frame in reversed(traceback.extract_tb(error.__traceback__)):
+        file = Path(frame.filename)
+        if file.is_relative_to(folder) and not {"site-packages", "benchouse_pipeline"} & set(file.parts):
+            return f"{text} ({file.name}, line {frame.lineno})"
+    return text
+
+
+def load(source: Path, name: str) -> Callable[..., object] | str:
+    """The agent's function, or what is wrong."""
+    sys.path.insert(0, str(source.parent))
+    # Bytecode is matched to its source by size and second, which can run old code under a new fingerprint.
+    sys.dont_write_bytecode = True
+    module_name = "benchouse_agent" if source.stem in sys.modules else source.stem
+    spec = importlib.util.spec_from_file_location(module_name, source)
+    assert spec and spec.loader
+    module = sys.modules[module_name] = importlib.util.module_from_spec(spec)
+    try:
+        spec.loader.exec_module(module)
+    except BaseException as error:
+        return f"importing it failed: {explain(error, source.parent)}"
+    functions: dict[str, Callable[..., object]] = {n: v for n, v in vars(module).items() if callable(v)}
+    if name not in functions:
+        return str(unknown("function", name, functions))
+    try:
+        inspect.signature(functions[name], follow_wrapped=False).bind("question", "tools")
+    except TypeError:
+        return f"{name} must take two arguments: (question, tools)"
+    except ValueError:
+        pass  # Compiled callables may have no signature.
+    return functions[name]
+
+
+@cache
+def event_loop() -> "asyncio.AbstractEventLoop":
+    """One for all episodes, since an async client made at import is tied to the first loop that uses it."""
+    import asyncio
+
+    return asyncio.new_event_loop()
+
+
+def ask(function: Callable[..., object], question: str, tools: RemoteTools, folder: Path) -> dict[str, str]:
+    try:
+        answer = function(question, tools)
+        if isinstance(answer, Awaitable):
+            answer = event_loop().run_until_complete(answer)
+    except BaseException as error:
+        return {"error": explain(error, folder)}
+    finally:
+        tools.close()
+    if not isinstance(answer, str):
+        return {"error": f"it returned {type(answer).__name__}, and an answer must be a str"}
+    return {"answer": answer}
+
+
+def main() -> None:
+    parent = join_parent()
+    entry = parent.receive()
+    source = Path(entry["source"])
+    function = load(source, entry["function"])
+    if isinstance(function, str):
+        parent.send({"error": function})
+        return
+    parent.send({})
+    while True:
+        task = parent.receive()
+        parent.send(ask(function, task["question"], RemoteTools(parent, task["handbook"]), source.parent))
+
+
+if __name__ == "__main__":
+    with suppress(EOFError):
+        main()

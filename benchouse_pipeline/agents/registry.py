@@ -1,0 +1,94 @@
+"""From a name or a file to an agent."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+from benchouse_pipeline.agents.anthropic_agent import AnthropicSpec
+from benchouse_pipeline.agents.controls import CONTROLS, ControlSpec
+from benchouse_pipeline.agents.interface import AgentSpec
+from benchouse_pipeline.agents.python_agent import PythonSpec
+from benchouse_pipeline.errors import BadInput, unknown
+from benchouse_pipeline.seasons import Season
+from benchouse_pipeline.user_files import read_yaml, validate
+
+KINDS: dict[str, type[AgentSpec]] = {"anthropic": AnthropicSpec, "python": PythonSpec}
+
+KEY_FIELD = re.compile(r"(key|token|secret|password)$", re.IGNORECASE)
+KEY_VALUE = re.compile(r"\bsk-[\w-]{16}|://[^/\s]*@")
+
+
+def find_agent(name_or_file: str, season: Season, *, check: bool = True) -> AgentSpec:
+    """A control, one of the season's entries, or the agent in a file; by default, checked as ready to run."""
+    spec = _resolve(name_or_file, season)
+    if check:
+        check_agent(spec, season)
+    return spec
+
+
+def listed_agents(season: Season) -> list[AgentSpec]:
+    """The season's controls and entries. It needs no key and runs no code of the user's."""
+    for name in season.controls:
+        if name.lower() not in CONTROLS:
+            raise BadInput(f"season {season.id}: controls: {unknown('control', name, CONTROLS)}")
+    controls = dict.fromkeys(name.lower() for name in season.controls)
+    return [*(ControlSpec(name=name) for name in controls), *_entries(season).values()]
+
+
+def check_agent(spec: AgentSpec, season: Season) -> None:
+    """Raise BadInput unless the agent may enter this season and could start now."""
+    if season.sealed and spec.isolation == "none" and not spec.is_control:
+        raise BadInput(
+            f"agent {spec.name}: kind: a {spec.kind} agent has no isolation from the goldens, "
+            f"so the sealed season {season.id} refuses it"
+        )
+    spec.check()
+
+
+def read_agent(path: Path) -> AgentSpec:
+    fields = read_yaml(path)
+    _refuse_keys(fields, path)
+    if not fields.get("kind"):
+        raise BadInput(f"{path}: kind: is missing; choose from: {', '.join(KINDS)}")
+    kind = str(fields["kind"]).strip().lower()
+    if kind not in KINDS:
+        raise BadInput(f"{path}: kind: {unknown('kind', kind, KINDS)}")
+    given = {field: value for field, value in fields.items() if value is not None}
+    spec = validate(KINDS[kind], given | {"kind": kind}, path)
+    if spec.name.lower() in CONTROLS:
+        raise BadInput(f"{path}: name: {spec.name!r} is a built-in control; choose another")
+    try:
+        return spec.located(path.resolve())
+    except ValueError as error:
+        raise BadInput(f"{path}: {error}") from None
+
+
+def _resolve(name_or_file: str, season: Season) -> AgentSpec:
+    name = name_or_file.lower()
+    if name in CONTROLS:
+        return ControlSpec(name=name)
+    if name.endswith(".py") or ".py:" in name:
+        example = "{name: mine, kind: python, entry: 'my_agent.py:answer'}"
+        raise BadInput(f"{name_or_file}: give an agent file in YAML, such as {example}")
+    if "/" in name or name.endswith((".yml", ".yaml", ".json")):
+        return read_agent(Path(name_or_file).expanduser())
+    entries = _entries(season)
+    if name not in entries:
+        raise unknown("agent", name_or_file, [*CONTROLS, *(entry.name for entry in entries.values())])
+    return entries[name]
+
+
+def _entries(season: Season) -> dict[str, AgentSpec]:
+    entries: dict[str, AgentSpec] = {}
+    for path in dict.fromkeys(season.entries):
+        spec = read_agent(path)
+        if entries.setdefault(spec.name.lower(), spec) is not spec:
+            raise BadInput(f"{path}: name: another entry of season {season.id} is also called {spec.name!r}")
+    return entries
+
+
+def _refuse_keys(fields: dict[str, Any], path: Path) -> None:
+    """Comes before any other check, whose message could repeat the value."""
+    for field, value in fields.items():
+        if KEY_FIELD.search(str(field)) or KEY_VALUE.search(str(value)):
+            raise BadInput(f"{path}: {field}: keys come from the environment, never from the file; remove it")
