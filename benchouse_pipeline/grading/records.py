@@ -1,5 +1,6 @@
 """What grading derives from a run. All of it can be made again without asking an agent."""
 
+from datetime import datetime
 from typing import Literal
 
 from benchouse_pipeline.storage import Record, Stored
@@ -16,6 +17,18 @@ class Verdict(Record):
     reason: str
     # The traps whose wrong answer this wrong answer matches.
     fell_for: list[str] = []
+    # The judge left it undecided, and the operator decided it.
+    by_operator: bool = False
+
+
+class Decision(Stored):
+    """The operator's word on an episode that a judge left undecided. The latest one counts."""
+
+    question_id: str
+    repeat: int
+    correct: bool
+    reason: str
+    decided_at: datetime
 
 
 class Share(Record):
@@ -45,6 +58,10 @@ class Calibration(Stored):
     by_kind: dict[str, Measurement]
     # Why this judge may rank nothing, if so.
     refused: str | None = None
+    # Cases left undecided because the judge broke down.
+    failures: int = 0
+    # By perturbation, how many cases it got wrong.
+    mistakes: dict[str, int] = {}
 
 
 class Verdicts(Stored):
@@ -54,6 +71,10 @@ class Verdicts(Stored):
     scorer_version: str
     calibration: Calibration
     verdicts: list[Verdict]
+    # How many of the operator's decisions had been recorded.
+    decisions: int = 0
+    # Verdicts still undecided because the judge broke down.
+    failures: int = 0
 
 
 class SqlAudit(Record):

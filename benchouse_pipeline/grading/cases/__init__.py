@@ -1,0 +1,1 @@
+"""Answers whose verdict is known, for measuring a judge."""

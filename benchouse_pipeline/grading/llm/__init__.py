@@ -1,0 +1,1 @@
+"""The judge that is a model, through the Messages API."""

@@ -1,0 +1,36 @@
+"""What an answer was found to commit to, and the judgement that follows."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from benchouse_pipeline.bank.goldens import LabelGolden, NumberGolden, RankingGolden, TableGolden
+from benchouse_pipeline.grading.claims import Claim, Judgement, judge_claim, matches, shown
+
+# A candidate that scores within this of the best is as likely to be what the answer means.
+MARGIN = 1.25
+
+
+@dataclass(frozen=True)
+class Commitment:
+    """Found without looking at which value is right, so that naming many values cannot pay."""
+
+    # Each thing that the answer may mean. Empty when it commits to nothing.
+    readings: Sequence[Claim] = ()
+    # Why it commits to nothing, or why a reading is too doubtful to be accepted.
+    doubt: str | None = None
+
+
+def settle(
+    commitment: Commitment, golden: NumberGolden | LabelGolden | RankingGolden | TableGolden
+) -> Judgement:
+    """Decided only where every reading leads to the same verdict."""
+    readings = commitment.readings
+    if not readings:
+        return Judgement(False, commitment.doubt or "commits to nothing")
+    right = [matches(reading, golden) for reading in readings]
+    if (len(readings) == 1 and not any(right)) or (all(right) and not commitment.doubt):
+        return judge_claim(readings[0], golden)
+    listed = " or ".join(shown(reading) for reading in readings[:4])
+    if not any(right):
+        return Judgement(False, f"gives {listed}, not {shown(golden.value)}")
+    return Judgement(None, commitment.doubt or f"cannot tell whether it commits to {listed}")

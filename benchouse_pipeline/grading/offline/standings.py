@@ -1,0 +1,168 @@
+"""Where an answer places each name that it mentions: first, further down, or out of the running."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+from benchouse_pipeline.grading.offline.mentions import SLACK, Mention, cue, mentions_in
+from benchouse_pipeline.grading.offline.names import Name, Names
+from benchouse_pipeline.grading.offline.numbers import Quantity, read_quantities
+from benchouse_pipeline.grading.offline.text import Sentence
+from benchouse_pipeline.grading.offline.topics import Asked
+
+HIGH = cue(r"(?<!at )\b(?:highest|most|largest|biggest|greatest|strongest|peak\w*|busiest|longest|slowest)\b")
+LOW = cue(
+    r"(?<!at )\b(?:lowest|least|fewest|smallest|weakest|bottom|cheapest|quietest|shortest|fastest|quickest)\b"
+)
+_OPPOSITES = [(HIGH, LOW), (cue(r"\b(?:best|top)\b"), cue(r"\b(?:worst|poorest)\b"))]
+_FIRST = cue(
+    r"\b(?:\w{2,}est|most|least|worst|top\w*|lead(?:s|er|ing)?|led|winner|w[io]ns?|peak\w*|dominat\w+|ahead|beat\w*"
+    r"|outs(?:old|ells)|outperform\w*|stands? out|than any)\b"
+)
+_ORDINALS = ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth"]
+_PLACE = cue(
+    rf"(?<!at )\b(?P<word>{'|'.join(_ORDINALS)})\b(?![ -](?:quarter|half|time|order|purchase|touch|response|reply))"
+    r"|(?:#|\bnumber |\brank(?:ed)? )(?P<digit>\d\d?)\b(?![,.]\d)|\b(?P<nth>\d\d?)(?:st|nd|rd|th)\b|(?P<medal>[🥇🥈🥉])"
+)
+_BEHIND_BEFORE = cue(
+    r"(?:\b(?:followed(?: \w+)? by|ahead of|than|beat\w*(?: out)?|edg\w+(?: out| past)?|out(?:sold|sell|perform|pac)\w*"
+    r"|over(?:took|tak\w+)?|above|vs|versus|against|compared \w+|then|next(?: \w+){0,3}|runners?.up(?: \w+){0,2}|unlike"
+    rf"|surpass\w+|exceed\w+|double|twice|that of|exclud\w+|apart from|other than|besides|except)|>)[:,]? {SLACK}"
+)
+_BEHIND_AFTER = cue(
+    r"\b(?:next|runners?.up|trail(?:s|ed|ing)?|lag\w*|behind|follow(?:s|ed|ing)?(?! (?:\w+ )?by)|lower|less|fewer"
+    r"|close|miss\w+|outside|last(?! (?:year|quarter|month|week)))\b"
+)
+# "Behind Germany" and "second to Germany" put Germany in front.
+_IN_FRONT = cue(
+    rf"\b(?:behind|trail(?:s|ed|ing)|second (?:only )?to|(?:beaten|overtaken|led|topped) by) {SLACK}"
+)
+_JOINER = cue(r"(?:,|,? and|,? or|,? and/or| ?/| &|,? nor|,? or (?:maybe|possibly|perhaps)) ?(?:the )?")
+_WITH_FIGURE = cue(
+    r" ?\([^()]{0,80}\)|(?::| at| with| on| [-–—])? [$~]?\d[\d,.]{0,20}(?<![,.])[%kmx]?(?: (?!and|or)\w+)?"
+)
+_VERB = cue(
+    r"\b(?:is|was|are|were|has|had|came|comes|\w{2,}ed|leads|follows|trails|ranks|takes|took|second|third)\b"
+)
+
+
+@dataclass(frozen=True)
+class Group:
+    """Names that share a clause, such as "France ($5) and Spain ($4)"."""
+
+    names: list[Name]
+    start: int
+    end: int
+    has_or: bool = False
+
+
+@dataclass(frozen=True)
+class Standing:
+    mention: Mention[Group]
+    # The place that the words give it, such as 2 for "came second".
+    place: int | None
+    is_called_first: bool
+    is_behind: bool
+    is_at_other_end: bool
+
+    @property
+    def names(self) -> list[str]:
+        return list(dict.fromkeys(name.value for name in self.mention.item.names))
+
+    def figures(self) -> Iterator[tuple[str, Quantity]]:
+        """Each name that has a figure right after it, with that figure."""
+        group, text = self.mention.item, self.mention.sentence.text
+        ends = [name.start for name in group.names[1:]] + [group.end + len(self.mention.rest)]
+        for name, end in zip(group.names, ends, strict=True):
+            yield from ((name.value, quantity) for quantity in read_quantities(text[name.end : end])[:1])
+
+
+def read_standings(sentences: list[Sentence], names: Names, asked: Asked) -> list[Standing]:
+    """Without the names that are denied, or spoken of for another period."""
+    return [
+        _standing(mention, asked)
+        for sentence in sentences
+        for mention in mentions_in(
+            sentence, _groups(sentence.text, names.find(sentence.text)), subject_first=True
+        )
+        if not mention.is_denied and (names.are_periods or not mention.is_other_period(asked))
+    ]
+
+
+def is_sorted_as_asked(figures: list[Quantity], asked: Asked) -> bool:
+    values = [figure.value for figure in figures]
+    steps = [after - before for before, after in pairwise(values)]
+    if LOW.search(asked.text) and not HIGH.search(asked.text):
+        return all(step >= 0 for step in steps)
+    return all(step <= 0 for step in steps)
+
+
+def _groups(text: str, names: list[Name]) -> list[Group]:
+    runs: list[list[Name]] = []
+    for name in names:
+        if runs and _JOINER.fullmatch(_WITH_FIGURE.sub("", text[runs[-1][-1].end : name.start])):
+            runs[-1].append(name)
+        elif runs and runs[-1][-1].value == name.value and text[runs[-1][-1].end : name.start] == " (":
+            runs[-1][-1] = replace(name, start=runs[-1][-1].start, end=name.end + 1)
+        else:
+            runs.append([name])
+    return [
+        Group(
+            part,
+            part[0].start,
+            part[-1].end,
+            bool(re.search(r"\bor\b|/", text[part[0].end : part[-1].start])),
+        )
+        for run in runs
+        for part in _clauses(text, run)
+    ]
+
+
+def _clauses(text: str, run: list[Name]) -> list[list[Name]]:
+    """ "It was Germany, and France came second" has a verb on each side, and so is no list."""
+    before = text[max(0, run[0].start - 20) : run[0].start]
+    after = _WITH_FIGURE.sub("", text[run[-1].end : run[-1].end + 60]).strip()
+    has_own_clause = _VERB.search(before) or before.endswith(": ")
+    return [run[:1], run[1:]] if len(run) > 1 and has_own_clause and _VERB.match(after) else [run]
+
+
+def _standing(mention: Mention[Group], asked: Asked) -> Standing:
+    lead, tail = mention.lead, _WITH_FIGURE.sub("", mention.rest)
+    own = f"{lead} § {tail}"
+    if _IN_FRONT.search(mention.cue_lead):
+        return Standing(mention, None, is_called_first=True, is_behind=False, is_at_other_end=False)
+    place = _place(mention.tail) or _place(re.split("[,;]", lead.rstrip(", "))[-1]) or _place(tail[:24])
+    is_first = bool(_FIRST.search(own)) and not re.search(r"\btop[ -](?:\d|t[wh]|f[io])", own, re.I)
+    is_behind = bool(_BEHIND_BEFORE.search(mention.cue_lead)) or (
+        bool(_BEHIND_AFTER.search(mention.tail)) and not is_first
+    )
+    if place is None and not is_first and mention.gap is None:
+        place = mention.sentence.place
+    return Standing(
+        mention,
+        place,
+        is_called_first=not is_behind and (place == 1 or (is_first and place is None)),
+        is_behind=is_behind or (place or 1) > 1,
+        is_at_other_end=_is_other_end(own, asked),
+    )
+
+
+def _place(text: str) -> int | None:
+    if not (found := _PLACE.search(text)):
+        return None
+    if found["word"]:
+        return _ORDINALS.index(found["word"].casefold()) + 1
+    return "🥇🥈🥉".index(found["medal"]) + 1 if found["medal"] else int(found["digit"] or found["nth"])
+
+
+def _is_other_end(clause: str, asked: Asked) -> bool:
+    """Whether the clause says lowest where the question says highest, or the reverse."""
+    return any(
+        wanted.search(asked.text)
+        and not other.search(asked.text)
+        and other.search(clause)
+        and not wanted.search(clause)
+        for pair in _OPPOSITES
+        for wanted, other in (pair, pair[::-1])
+    )

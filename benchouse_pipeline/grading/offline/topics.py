@@ -1,0 +1,141 @@
+"""What a question or a clause is about, as a set of words."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+from benchouse_pipeline.grading.offline.periods import Period, with_ranges, without_periods
+from benchouse_pipeline.grading.spellings import FAMILIES, WORD, folded
+from benchouse_pipeline.grading.units import asks_for_change
+
+_FILLER = """a about across after all also an and answer any approximately are around as at be been being but by
+came can come could d did do does during each exactly figure for from get give got had has have here how i if
+in into is it its just ll m many me much my nearly number of on only or our out over overall per please re
+roughly s so some t tell than that the their them then there these they this those to total up us usd ve was
+we were what when where which while who whose will with would you your"""
+# The first word stands for the rest.
+_SYNONYMS = """revenue sales turnover income; average avg mean; order purchase; customer buyer shopper client people;
+session visit traffic; unit item; spend spent cost; share percentage percent proportion fraction pct rate;
+cancel cancelled cancellation; convert conversion; deliver delivery; ship shipment; returning repeat existing;
+dispute chargeback; sell sold; buy bought; discount promo coupon; ticket case; duplicate duplicated"""
+_ABBREVIATIONS = {"aov": "average order value", "roas": "return ad spend", "ctr": "click rate"}
+# The things that an analyst has figures for. One that the question does not name marks another figure.
+_MEASURES = """revenue refund discount tax shipping fee spend profit margin order customer session unit ticket
+click impression email return payment payout dispute duplicate test cancel product row gift budget target
+forecast record table median subscriber user"""
+_CONTRASTS = "gross net; new returning; average median; mobile desktop tablet; domestic international"
+# "Revenue after refunds" is about revenue, and not about refunds.
+_ADJUSTMENT = re.compile(
+    r"\b(?:after|before|net of|excl\w*|incl\w*|without|less|minus|once|removing|ignoring|using|based on)\b"
+    r"(?:(?!\b(?:was|were|is|are|came|comes|total\w*|gives|leaves|we|there)\b)[^,:;()=]){0,80}",
+    re.I,
+)
+
+
+@lru_cache(maxsize=8192)
+def _stem(word: str) -> str:
+    if word == "returning":
+        return word
+    stem = re.sub(r"(?<=...)(?:ing|ed|(?<!s)s)$", "", re.sub("ie[sd]$", "y", word))
+    return re.sub(r"(.)\1$", r"\1", stem.removesuffix("e"))
+
+
+_FILLER_WORDS = frozenset(_FILLER.split())
+_USUAL = {_stem(word): _stem(group.split()[0]) for group in _SYNONYMS.split(";") for word in group.split()}
+
+
+@lru_cache(maxsize=4096)
+def topic_words(text: str) -> frozenset[str]:
+    """Stems of the words that carry meaning, dates and figures aside."""
+    written = WORD.findall(without_periods(text).casefold())
+    words = (word for each in written for word in _ABBREVIATIONS.get(each, each).split())
+    stems = (_stem(word) for word in words if word not in _FILLER_WORDS and word[0].isalpha())
+    return frozenset(_USUAL.get(stem, stem) for stem in stems)
+
+
+MEASURES = topic_words(_MEASURES)
+_CONTRAST_SETS = [topic_words(group) for group in _CONTRASTS.split(";")]
+_CLOSED_NAMES = {
+    spelling: (index, name)
+    for index, family in enumerate(FAMILIES)
+    for name, spellings in family.items()
+    for spelling in (name, *spellings)
+    if len(spelling) > 3 or spelling in ("US", "USA", "UK")
+}
+_CLOSED_NAME = re.compile(rf"\b(?:{'|'.join(sorted(_CLOSED_NAMES, key=len, reverse=True))})\b(?!\$| dollar)")
+_PROPER_NOUN = re.compile(r"(?<=[a-z,] )(?!USD\b|UTC\b)[A-Z][A-Za-z]\w*")
+# A date after one of these is a yardstick or a time stamp, not the period of the figure.
+_YARDSTICK = re.compile(
+    r"\b(?:than|vs|versus|against|compared \w+|unlike|since|as of|today is|over) (?:in )?$", re.I
+)
+_OTHER_TIME = re.compile(
+    r"(?<!than )(?<!than the )(?<!over the )\b(?:(?:previous|prior|preceding|following) (?:year|quarter|month|week"
+    r"|period)|(?:year|quarter|month|week) (?:before|earlier|ago)|all[- ]time|year[- ]to[- ]date|ytd)\b",
+    re.I,
+)
+_RELATIVE = re.compile(
+    r"\b(?:last|previous|prior|before|earlier|ago|ever|all[- ]time|so far|to date)\b", re.I
+)
+
+
+def without_adjustments(text: str) -> str:
+    return _ADJUSTMENT.sub(" ", text)
+
+
+def proper_nouns(text: str) -> set[str]:
+    return {word for noun in _PROPER_NOUN.findall(without_periods(text)) for word in folded(noun)}
+
+
+@dataclass(frozen=True)
+class Asked:
+    """The question, as something to hold a clause against."""
+
+    text: str
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        return topic_words(self.text)
+
+    @cached_property
+    def periods(self) -> list[Period]:
+        return with_ranges(self.text)
+
+    @cached_property
+    def wants_change(self) -> bool:
+        return asks_for_change(self.text)
+
+    @cached_property
+    def _closed_names(self) -> set[tuple[int, str]]:
+        return _closed_names(self.text)
+
+    def relevance(self, words: frozenset[str]) -> float:
+        """The share of the question's words that are among these."""
+        return len(words & self.words) / (len(self.words) or 1)
+
+    def is_other_period(self, clause: str) -> bool | None:
+        """None where the clause or the question does not say."""
+        named = [
+            p for p in with_ranges(clause) if not _YARDSTICK.search(clause[max(0, p.start - 20) : p.start])
+        ]
+        if named and self.periods:
+            return not any(_answers(period, asked) for period in named for asked in self.periods)
+        return True if _OTHER_TIME.search(clause) and not _RELATIVE.search(self.text) else None
+
+    def is_contradicted_by(self, clause: str) -> bool:
+        """Whether the clause says gross where the question says net, or France where it says Germany."""
+        words, names = topic_words(clause), _closed_names(clause)
+        asked_families = {family for family, _ in self._closed_names}
+        if not names & self._closed_names and any(family in asked_families for family, _ in names):
+            return True
+        return any(
+            each & words and each & self.words and not each & words & self.words for each in _CONTRAST_SETS
+        )
+
+
+def _closed_names(text: str) -> set[tuple[int, str]]:
+    return {_CLOSED_NAMES[spelling] for spelling in _CLOSED_NAME.findall(text)}
+
+
+def _answers(period: Period, asked: Period) -> bool:
+    only_the_year = (period.first, period.last) == (1, 12)
+    return period.same_as(asked) or (only_the_year and asked.year in (period.year, None))

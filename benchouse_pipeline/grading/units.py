@@ -1,0 +1,47 @@
+"""Units and signs, as both judges read them."""
+
+import re
+
+from benchouse_pipeline.bank.goldens import Unit
+
+# By the unit asked for: the units that convert to it, and by what factor. None is a bare number.
+CONVERSIONS: dict[Unit, dict[str | None, float]] = {
+    "usd": {"usd": 1, None: 1},
+    "count": {None: 1, "ratio": 1},
+    "percent": {"percent": 1, "points": 1, None: 1},
+    "days": {"days": 1, "hours": 1 / 24, None: 1},
+    "hours": {"hours": 1, "days": 24, None: 1},
+    "ratio": {"ratio": 1, None: 1, "percent": 0.01, "usd": 1},
+}
+DOWN = (
+    r"(?:f[ae]ll(?:s|en|ing)?|drop(?:s|ped)?|declin\w+|decreas\w+|down|lower|less|fewer|shr[aiu]nk\w*|los[st]|lose"
+    r"|reduc\w+|below|slip\w*|dip(?:ped)?|contract\w+|short(?:fall|er)?|smaller|deficit|slid|negative|[▼↓])"
+)
+UP = (
+    r"(?:r[io]se[ns]?|gr[eo]w(?:th|n)?|increas\w+|up|uplift|higher|more|gain\w*|above|climb\w*|jump\w*|larger|longer"
+    r"|greater|exceed\w*|[▲↑])"
+)
+_ASKS_CHANGE = re.compile(
+    rf"\b(?:chang\w+|differ\w+|gap|compare\w*|swing|move[ds]?)\b|\b(?:how (?:much|many|far)(?: \w+){{0,2}}|what"
+    rf"(?: \w+){{0,4}}) (?:{DOWN}|{UP})\b(?! than (?:[$\d]|on[ce]|tw))|\b(?:by (?:how|what)|how (?:much|far) did)\b"
+    rf".{{0,200}}\b(?:{DOWN}|{UP})\b|\bgrowth\b",
+    re.I,
+)
+_ASKS_DOWN = re.compile(rf"\b{DOWN}\b", re.I)
+_ASKS_EITHER_WAY = re.compile(rf"\b(?:{UP}|chang\w+)\b", re.I)
+
+
+def asks_for_change(question: str) -> bool:
+    return bool(_ASKS_CHANGE.search(question))
+
+
+def fall_sign(question: str, *, is_negative: bool) -> int:
+    """The sign that a fall has in this question's golden, or 0 where the golden is a level and has no direction.
+
+    "By how much did it fall?" may be stored as 4 or as -4, and "it fell by 4" is right for both.
+    """
+    if is_negative:
+        return -1
+    if not asks_for_change(question):
+        return 0
+    return 1 if _ASKS_DOWN.search(question) and not _ASKS_EITHER_WAY.search(question) else -1
