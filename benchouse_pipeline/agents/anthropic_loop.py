@@ -1,16 +1,16 @@
 """The tool-use loop on the Messages API."""
 
-import json
 import re
 from typing import TYPE_CHECKING, Any
 
 import anthropic
-from anthropic.types import Message
+from pydantic import BaseModel, ValidationError
+from pydantic_core import to_json
 
 from benchouse_pipeline.agents import analyst
 from benchouse_pipeline.agents.interface import AgentError, Task
 from benchouse_pipeline.agents.outages import Outage, with_retries
-from benchouse_pipeline.agents.prices import Tokens, price_usd
+from benchouse_pipeline.agents.prices import Tokens, most_usd, price_usd
 from benchouse_pipeline.errors import CheckFailed
 from benchouse_pipeline.gateway.tools import OutOfSteps, Tools
 
@@ -20,8 +20,6 @@ if TYPE_CHECKING:
 CACHED = {"type": "ephemeral"}
 # Turns that use no step, such as a pause or a malformed call, must not go on for ever.
 SPARE_TURNS = 8
-# Errs on the dear side; it only sizes a reservation.
-CHARACTERS_PER_TOKEN = 2
 MAX_CAUSE_CHARACTERS = 300
 
 # Any other 400, such as an empty account or an option that the model lacks, would fail every episode alike.
@@ -31,6 +29,21 @@ UNFINISHED = {
     "model_context_window_exceeded": "the conversation outgrew the model's context window",
     "refusal": "the model declined to go on",
 }
+
+
+class _Usage(BaseModel):
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    cache_read_input_tokens: int | None = None
+    cache_creation_input_tokens: int | None = None
+
+
+class _Reply(BaseModel):
+    """Blocks stay as they came, since thinking must be sent back unchanged."""
+
+    content: list[dict[str, Any]]
+    stop_reason: str | None
+    usage: _Usage | None = None
 
 
 class Analyst:
@@ -51,9 +64,9 @@ class Analyst:
         said = ""
         for _ in range(task.tools.max_steps + SPARE_TURNS):
             reply = self._ask(request, task)
-            content = [block.to_dict() for block in reply.content if block.type != "text" or block.text]
+            content = [block for block in reply.content if block["type"] != "text" or block["text"].strip()]
             calls = [block for block in content if block["type"] == "tool_use"]
-            said += "".join(block.text for block in reply.content if block.type == "text")
+            said += "".join(block["text"] for block in reply.content if block["type"] == "text")
             match reply.stop_reason:
                 case "end_turn" | "stop_sequence" | "tool_use" if calls:
                     messages.append({"role": "assistant", "content": content})
@@ -87,30 +100,27 @@ class Analyst:
             **({"output_config": {"effort": spec.effort}} if spec.effort else {}),
         }
 
-    def _ask(self, request: dict[str, Any], task: Task) -> Message:
+    def _ask(self, request: dict[str, Any], task: Task) -> _Reply:
         task.tools.require_time()
-        most_input = len(json.dumps(request)) // CHARACTERS_PER_TOKEN
-        most = Tokens(input=most_input, cache_write=most_input, output=self._spec.max_tokens)
-        task.meter.reserve(price_usd(self._spec.model, most))
-        reply = with_retries(lambda: self._send(request), task, self._spec.retries)
+        body = to_json(request)
+        task.meter.reserve(most_usd(self._spec.model, len(body), self._spec.max_tokens))
+        reply = with_retries(lambda: self._send(body), task, self._spec.retries)
         tokens = _tokens(reply)
         task.meter.record(tokens, price_usd(self._spec.model, tokens) if tokens else None)
         return reply
 
-    def _send(self, request: dict[str, Any]) -> Message:
+    def _send(self, body: bytes) -> _Reply:
+        # `messages.create` copies the conversation and builds typed blocks, which costs more than the call.
         try:
-            reply = self.client.messages.create(**request)
+            return _Reply.model_validate_json(self.client.post("/v1/messages", content=body, cast_to=bytes))
         except anthropic.APIStatusError as error:
             raise self._blame(error) from None
         except anthropic.APITimeoutError:
             raise Outage("the provider did not reply in time") from None
         except anthropic.APIConnectionError:
             raise Outage(f"cannot reach {self.client.base_url.host}") from None
-        except (anthropic.APIResponseValidationError, json.JSONDecodeError, UnicodeDecodeError):
-            reply = None
-        if not isinstance(reply, Message) or not isinstance(reply.content, list):
-            raise Outage("the provider's reply is not a message")
-        return reply
+        except ValidationError:
+            raise Outage("the provider's reply is not a message") from None
 
     def _blame(self, error: anthropic.APIStatusError) -> Exception:
         """The agent's own error, an outage worth waiting out, or a fault that the user must mend."""
@@ -141,7 +151,7 @@ def _results(calls: list[dict[str, Any]], tools: Tools) -> list[dict[str, Any]]:
     return results
 
 
-def _tokens(reply: Message) -> Tokens | None:
+def _tokens(reply: _Reply) -> Tokens | None:
     """None if a compatible server leaves the counts out."""
     usage = reply.usage
     if usage is None or usage.input_tokens is None or usage.output_tokens is None:

@@ -1,6 +1,10 @@
 """What a model call costs, from the price list that ships inside genai-prices. Nothing is fetched."""
 
 from dataclasses import dataclass
+from functools import cache
+
+# Errs on the dear side.
+BYTES_PER_TOKEN = 2
 
 
 @dataclass(frozen=True)
@@ -26,3 +30,14 @@ def price_usd(model: str, tokens: Tokens, provider: str = "anthropic") -> float 
         return float(genai_prices.calc_price(usage, model, provider_id=provider).total_price)
     except LookupError:
         return None
+
+
+def most_usd(model: str, request_bytes: int, max_tokens: int, provider: str = "anthropic") -> float | None:
+    """A generous guess at what a call can cost, to reserve before making it."""
+    # Rounded up to a power of two, so that a run has to look up only a few.
+    return _ceiling(model, 1 << (request_bytes // BYTES_PER_TOKEN).bit_length(), max_tokens, provider)
+
+
+@cache
+def _ceiling(model: str, tokens_in: int, tokens_out: int, provider: str) -> float | None:
+    return price_usd(model, Tokens(input=tokens_in, cache_write=tokens_in, output=tokens_out), provider)

@@ -50,7 +50,7 @@ class Policy:
         if len(statements) != 1:
             raise QueryError(f"Send exactly one SELECT at a time; this has {len(statements)} statements.")
         # A second parse costs as much as many queries do, so it is kept for SQL that could need it.
-        # U&"..." can spell a name without its letters.
+        # Standard SQL can spell a name in escapes, as U&"...". DuckDB 2.0 cannot, but a later one may.
         if words & self._suspect_words or "u&" in sql.lower():
             self._check_tree(sql)
         return statements[0]

@@ -92,7 +92,6 @@ def run(connection: duckdb.DuckDBPyConnection, policy: Policy, sql: str, limits:
         statement = policy.admit(sql)
         # A connection for each query, so that nothing it sets, such as the random seed, outlasts it.
         with connection.cursor() as cursor:
-            cursor.execute("use warehouse")
             return {"result": fetch(cursor.execute(statement), limits)}
     except QueryError as error:
         return {"error": str(error), "refused": error.refused}

@@ -130,6 +130,8 @@ class AnthropicStandIn(ThreadingHTTPServer):
         self.requests.append(request)
         if path.partition("?")[0] != "/v1/messages":
             return fails(404, "Not found", "not_found_error")
+        if headers["Content-Type"] != "application/json" or not headers["anthropic-version"]:
+            return fails(400, "Content-Type and anthropic-version are required", "invalid_request_error")
         given = headers.get("Authorization", "").removeprefix("Bearer ")
         if given != self.key:
             # Some proxies echo the key, so a client must not pass this text on as it is.
