@@ -1,5 +1,6 @@
 """Writing stored files so that an interruption leaves the last good one in place."""
 
+import hashlib
 import os
 import shutil
 import tempfile
@@ -61,3 +62,15 @@ class Stored(Record):
             return cls.model_validate_json(path.read_bytes())
         except ValidationError as error:
             raise CheckFailed(f"{path} cannot be read: {error.errors()[0]['msg']}") from None
+
+
+def digest(*parts: str | bytes) -> str:
+    """A short key for content."""
+    hashes = (hashlib.sha256(part.encode() if isinstance(part, str) else part).digest() for part in parts)
+    return hashlib.sha256(b"".join(hashes)).hexdigest()[:12]
+
+
+def digest_files(root: Path, *patterns: str) -> str:
+    """A key for the names and text of the files that match, whatever line ends a checkout gave them."""
+    names = sorted({path.relative_to(root).as_posix() for pattern in patterns for path in root.glob(pattern)})
+    return digest(*names, *((root / name).read_text("utf-8") for name in names))

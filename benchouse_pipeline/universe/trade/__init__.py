@@ -1,0 +1,1 @@
+"""What customers did, from a visit to a refund, and what followed from it."""

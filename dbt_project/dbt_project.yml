@@ -1,0 +1,16 @@
+name: benchouse
+profile: benchouse
+config-version: 2
+require-dbt-version: ">=1.11"
+
+flags:
+  send_anonymous_usage_stats: false
+
+models:
+  benchouse:
+    staging:
+      +materialized: view
+    reference:
+      +materialized: table
+    goldens:
+      +materialized: table
