@@ -1,0 +1,14 @@
+with versions as (
+    select 'Google Ads' as platform, id, name, updated_at from {{ source('google_ads', 'campaign_history') }}
+    union all
+    select 'Meta', id, name, updated_time from {{ source('facebook_ads', 'campaign_history') }}
+),
+
+named as (
+    select name, arg_max(name, updated_at) over (partition by platform, id) as campaign, platform from versions
+)
+
+select distinct name, campaign, platform
+from named
+-- Links and tags keep the name that a campaign had at the time, and only its history ties that to today's.
+where {{ applies('renamed_campaigns') }} or name = campaign
