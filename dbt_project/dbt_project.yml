@@ -1,7 +1,7 @@
 name: benchouse
 profile: benchouse
 config-version: 2
-require-dbt-version: ">=1.11"
+require-dbt-version: ">=1.11.0"
 
 flags:
   send_anonymous_usage_stats: false
