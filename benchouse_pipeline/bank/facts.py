@@ -64,7 +64,8 @@ class Facts:
 
 @contextmanager
 def _scratch_database() -> Iterator[duckdb.DuckDBPyConnection]:
-    with duckdb.connect(config={"TimeZone": "UTC", "temp_directory": ""}) as database:
+    with duckdb.connect(config={"temp_directory": ""}) as database:
+        database.execute("set TimeZone = 'UTC'")
         yield database
 
 
