@@ -11,7 +11,8 @@ from benchouse_pipeline.sources.catalogue import TrapPlan, all_traps
 def evidence_faults(warehouse: Path, plan: TrapPlan, names: Iterable[str] | None = None) -> dict[str, str]:
     """By trap, how its evidence query disagrees with the plan. Empty when all is well."""
     faults = {}
-    with duckdb.connect(warehouse, read_only=True, config={"TimeZone": "UTC"}) as database:
+    with duckdb.connect(warehouse, read_only=True) as database:
+        database.execute("set TimeZone = 'UTC'")
         for name in names or all_traps():
             trap = all_traps()[name]
             found = database.execute(trap.evidence).pl()
