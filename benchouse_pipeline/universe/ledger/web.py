@@ -8,6 +8,7 @@ from benchouse_pipeline.universe.company.calendar import MINUTE, seconds_of
 from benchouse_pipeline.universe.company.company import DEVICES
 from benchouse_pipeline.universe.company.marketing import DIRECT, EMAIL
 from benchouse_pipeline.universe.draws import Ints, expand, grid
+from benchouse_pipeline.universe.ledger.claims import claims
 from benchouse_pipeline.universe.ledger.numbering import browser_of, looked_up, visitor_key
 from benchouse_pipeline.universe.trade.baskets import product_weights
 from benchouse_pipeline.universe.trade.simulation import Trade
@@ -37,6 +38,11 @@ class Storefront:
             at=clicked,
             day=world.calendar.day_of(clicked),
         ).hstack(reader[clicks["customer_id"] - 1])
+        # By shopper and device, the row of the first visit: on another device, someone is a new visitor.
+        self.first_visit = np.full((len(trade.shoppers), len(DEVICES)), len(trade.visits), dtype=np.int32)
+        rows = np.arange(len(trade.visits), dtype=np.int32)
+        shopper, device = arrays(trade.visits, "shopper", "device")
+        np.minimum.at(self.first_visit, (shopper, device), rows)
         self.counts = trade.traffic.lookers.copy()
         np.add.at(self.counts, arrays(trade.visits, "day", "origin", "device"), 1)
         day, device = arrays(self.readers, "day", "device")
@@ -68,6 +74,7 @@ class Storefront:
                 "spend_cents": spend[day, origin],
                 "clicks": clicks,
                 "impressions": np.ceil((clicks + 0.5) * views_per_click[day, origin]).astype(np.int64),
+                **{name: claimed[day, origin] for name, claimed in claims(world, self.trade).items()},
             }
         )
 
@@ -126,9 +133,10 @@ class Storefront:
         visit, bought = arrays(trade.lines, "visit", "product")
         ordered = np.flatnonzero(visits["ordered"])
         product[ordered] = bought[np.searchsorted(visit, (ordered + low).astype(visit.dtype))]
+        first = self.first_visit[arrays(visits, "shopper", "device")]
         return visits.select(
             "key", "at", "origin", "device", "place", "customer_id", "checkout_id", "order_id",
-            *trade.shoppers.select(first_key="key", first_at="at", first_origin="origin")[visits["shopper"]],
+            *trade.visits.select(first_key="key", first_at="at", first_origin="origin")[first],
             email_name=labels([*self.world.company.newsletters["name"], None], visits["newsletter"]).cast(pl.String),
             step=pl.when("ordered").then(PURCHASED).when("checked_out").then(BEGAN_CHECKOUT).otherwise(VIEWED_PRODUCT),
             product=product,
@@ -150,8 +158,9 @@ class Storefront:
         world, company = self.world, self.world.company
         visits = pl.concat([self._buyers(days), self._email_readers(days), self._lookers(days)], how="diagonal_relaxed")
         key, at, first_key, device = arrays(visits, "key", "at", "first_key", "device")
+        visitor = visitor_key(first_key - first_key % MAX_VISITS, device)
         visits = (
-            visits.with_columns(visitor_id=visitor_key(first_key, device), started=self._start(key, at))
+            visits.with_columns(visitor_id=visitor, started=self._start(key, at))
             # A visitor and a starting second identify a session. Buyers come first, and so are kept.
             .unique(["visitor_id", "started"], keep="first", maintain_order=True)
             .sort("started", "key")
@@ -174,6 +183,7 @@ class Storefront:
             browser=browser_of(world, visitor, device),
             place=place.astype(np.int8),
             step=step.astype(np.int8),
+            purchases=(step == PURCHASED).astype(np.int8),
             # The product that it looked at, if it got that far.
             product=labels([*company.catalogue.products["product"], None], np.where(step > LANDED, product, -1)),
             **world.calendar.when("started", started),
