@@ -53,13 +53,13 @@ class Facts:
 
     def table(self, name: str) -> pl.DataFrame:
         self.need(name)
-        return self.database.execute(f'from "{name}"').pl()
+        return self.database.sql(f'from "{name}"').pl()
 
     def query(self, sql: str, parameters: Mapping[str, object]) -> pl.DataFrame:
         """Runs SQL that reads facts by their names."""
         for name in self.project.models.keys() & set(sql.replace(")", " ").split()):
             self.need(name)
-        return self.database.execute(sql, {key: value for key, value in parameters.items() if f"${key}" in sql}).pl()
+        return self.database.sql(sql, params={key: value for key, value in parameters.items() if f"${key}" in sql}).pl()
 
 
 @contextmanager

@@ -15,7 +15,7 @@ def evidence_faults(warehouse: Path, plan: TrapPlan, names: Iterable[str] | None
         database.execute("set TimeZone = 'UTC'")
         for name in names or all_traps():
             trap = all_traps()[name]
-            found = database.execute(trap.evidence).pl()
+            found = database.sql(trap.evidence).pl()
             if found.is_empty() == (name in plan):
                 faults[name] = "is planted but does not show" if name in plan else "shows but is not planted"
             elif name in plan:
