@@ -11,7 +11,7 @@ from benchouse_pipeline.universe.company.company import Company
 from benchouse_pipeline.universe.draws import Ints
 from benchouse_pipeline.universe.incidents.effects import daily_measures, effects_table
 from benchouse_pipeline.universe.incidents.story import Story
-from benchouse_pipeline.universe.ledger import goods, money, sales
+from benchouse_pipeline.universe.ledger import email_orders, goods, money, sales
 from benchouse_pipeline.universe.ledger.email import Mailroom, unsubscribe_times
 from benchouse_pipeline.universe.ledger.numbering import numbered
 from benchouse_pipeline.universe.ledger.store import Ledger
@@ -60,12 +60,17 @@ def _write_goods(ledger: Ledger, world: World, trade: Trade) -> None:
 
 
 def _write_marketing(ledger: Ledger, world: World, trade: Trade, chunk_rows: int) -> None:
-    mailroom, looks = Mailroom(world, trade), []
+    mailroom, looks, credits = Mailroom(world, trade), [], []
+    orders = (
+        ledger.scan("orders").select("order_id", "customer_id", "ordered_at", "ordered_on", "total_cents").collect()
+    )
     for days in _day_runs(mailroom.daily_counts(), 0, chunk_rows):
         emails = mailroom.emails(days)
         ledger.append("emails", emails)
+        credits.append(email_orders.candidates(orders, emails))
         only_looked = emails.drop_nulls("clicked_at").filter(led_to_visit=False)
         looks.append(only_looked.select("email_id", "customer_id", "name", "clicked_at"))
+    ledger.append("email_orders", email_orders.email_orders(pl.concat(credits)))
     storefront = Storefront(world, trade, pl.concat(looks))
     ledger.append("traffic", storefront.traffic())
     ledger.append("ad_days", storefront.ad_days())
