@@ -160,6 +160,8 @@ def _details(entry: EntryRow, terms: SeasonRow) -> Iterator[str]:
         yield f"judge {entry.judge}"
     if entry.k != terms.repeats:
         yield f"k = {entry.k}"
+    if entry.decided_by_operator:
+        yield f"{entry.decided_by_operator} decided by the operator"
     if entry.audit_coverage is not None and entry.audit_coverage < 1:
         yield f"{_percent(entry.audit_coverage)} audited"
     if entry.cost_usd:

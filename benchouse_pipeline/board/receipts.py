@@ -1,7 +1,6 @@
 """A run's receipt as the board may show it: without the operator's paths."""
 
 import re
-import shlex
 from pathlib import PureWindowsPath
 from typing import Any
 
@@ -9,10 +8,12 @@ from benchouse_pipeline.board.eligibility import in_utc
 from benchouse_pipeline.runs.records import Receipt
 
 _LOCAL_PATH = re.compile(r"[/\\~]|\.\.?[/\\]|[A-Za-z]:[/\\]")
+# Not shlex: a command with a stray quote must not keep its run off the board.
+_ARGUMENT = re.compile(r"""(?:'[^']*'|"[^"]*"|\S)+""")
 
 
 def public_receipt(receipt: Receipt) -> dict[str, Any]:
-    command = shlex.join(_public_argument(argument) for argument in shlex.split(receipt.command))
+    command = " ".join(_public_argument(argument) for argument in _ARGUMENT.findall(receipt.command))
     return dict(receipt) | {"started_at": in_utc(receipt.started_at), "command": command}
 
 
@@ -22,6 +23,9 @@ def public_name(name: str) -> str:
 
 
 def _public_argument(argument: str) -> str:
+    if not {"/", "\\"} & set(argument):
+        return argument
+    argument = argument.strip("'\"")
     option, equals, value = argument.partition("=") if argument.startswith("--") else ("", "", argument)
     return option + equals + ("URL" if "://" in value else _last_part(value))
 

@@ -138,6 +138,7 @@ class _GradedRun:
             unranked_reason=None,
             complete=len(self.graded) == len(run.questions) * run.repeats,
             undecided=sum(verdict.correct is None for verdict in self.graded),
+            decided_by_operator=sum(verdict.by_operator for verdict in self.graded),
             audit_coverage=_share(e.sql_verified is not None for e in episodes) if audits else None,
             judge_agreement=verdicts.calibration.overall.agreement.value if verdicts else None,
             scorer_version=verdicts.scorer_version if verdicts else None,

@@ -60,9 +60,7 @@ def effective_questions(right: Sequence[bool], clusters: Sequence[str]) -> float
     return total / min(effect, worst_effect)
 
 
-def _design_effect(
-    right: Sequence[bool], clusters: Sequence[str], sizes: Counter[str], worst: float
-) -> float:
+def _design_effect(right: Sequence[bool], clusters: Sequence[str], sizes: Counter[str], worst: float) -> float:
     """The share's variance over what independent questions would give: the larger of two estimates.
 
     The spread between clusters assumes nothing, but misses a large cluster that happens to sit near the

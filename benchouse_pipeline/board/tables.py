@@ -63,9 +63,7 @@ class ScoreRow(Record):
     accuracy_at_most: Annotated[
         float | None, "The accuracy if every undecided, ungraded or missing episode turned out right."
     ]
-    ci_low: Annotated[
-        float | None, "Lower end of the 95% interval of accuracy, allowing for alike questions."
-    ]
+    ci_low: Annotated[float | None, "Lower end of the 95% interval of accuracy, allowing for alike questions."]
     ci_high: Annotated[float | None, "Upper end of the 95% interval of accuracy_at_most."]
     k: Annotated[int, "The k of pass_at_k and pass_hat_k: the season's repeats, or the run's if fewer."]
     pass_at_k: Annotated[float | None, "Chance that at least one of k tries at a question is right."]
@@ -88,6 +86,7 @@ class RunRow(ScoreRow):
     episodes: Annotated[int, "Finished episodes."]
     failed: Annotated[int, "Episodes that ended in an error, a timeout or the step limit. They are wrong."]
     undecided: Annotated[int, "Episodes that the judge could not decide."]
+    decided_by_operator: Annotated[int, "Episodes that the judge left undecided and the operator decided."]
     audit_coverage: Annotated[
         float | None, "Share of finished episodes whose SQL could be audited. NULL before the audit."
     ]
@@ -142,9 +141,7 @@ class EpisodeRow(Record):
         str | None,
         "correct, lucky, interpretation_failure or wrong. NULL where correct or sql_verified is NULL.",
     ]
-    fell_for: Annotated[
-        list[str] | None, "The traps whose wrong answer it gave. NULL until a sealed season closes."
-    ]
+    fell_for: Annotated[list[str] | None, "The traps whose wrong answer it gave. NULL until a sealed season closes."]
     tool_calls: Annotated[int, "Calls through the gateway."]
     interventions: Interventions
     forbidden_attempts: ForbiddenAttempts

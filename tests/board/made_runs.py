@@ -21,8 +21,9 @@ from benchouse_pipeline.season_state import SeasonState
 
 START = datetime(2026, 7, 15, 12, tzinfo=UTC)
 TRAP = "hidden_test_orders"
-# One letter for each repeat: right, wrong, fell for the trap, undecided. A dot is an episode not yet run.
-MEANING = {"R": True, "W": False, "T": False, "?": None}
+# One letter for each repeat: right, wrong, fell for the trap, undecided, passed by the operator.
+# A dot is an episode not yet run.
+MEANING = {"R": True, "W": False, "T": False, "?": None, "O": True}
 
 
 def write_run(home, marks, *, agent="mine", judge="offline", sql=None, receipt=None, episode=None, **header):
@@ -84,7 +85,13 @@ def write_verdicts(folder, marks, judge, refused=None):
         judge=judge, scorer_version="s1", overall=measured, by_kind={"number": measured}, refused=refused
     )
     verdicts = [
-        Verdict(**key, correct=MEANING[mark], reason="private reason", fell_for=[TRAP] * (mark == "T"))
+        Verdict(
+            **key,
+            correct=MEANING[mark],
+            reason="private reason",
+            fell_for=[TRAP] * (mark == "T"),
+            by_operator=mark == "O",
+        )
         for key, mark in _episodes(marks)
     ]
     graded = Verdicts(judge=judge, scorer_version="s1", calibration=calibration, verdicts=verdicts)

@@ -94,8 +94,7 @@ def test_every_table_and_column_has_a_comment_even_with_no_runs(home):
     publish(home)
     comments = query(
         home,
-        "select comment from duckdb_tables() union all "
-        "select comment from duckdb_columns() where not internal",
+        "select comment from duckdb_tables() union all select comment from duckdb_columns() where not internal",
     )
     assert len(comments) > 150
     assert all(comment for (comment,) in comments)
@@ -109,18 +108,16 @@ def test_the_file_has_a_storage_format_that_duckdb_1_2_reads(home):
 
 
 def test_nothing_private_reaches_the_file(home):
-    call = ToolCall(
-        tool="run_sql", argument="select private", result=QueryResult(columns=["private"], rows=[])
-    )
+    call = ToolCall(tool="run_sql", argument="select private", result=QueryResult(columns=["private"], rows=[]))
     command = "/private/bin/benchouse run toy --agent '/private/a b/mine.yml' --judge=C:/private/j"
     model = "/private/models/small.gguf"
     write_run(home, "RWT", sql="RRR", model=model, episode={"trace": [call]}, receipt={"command": command})
-    write_run(home, "RRR", model="maker/large", receipt={"command": "run --warehouse pg://me:private@host"})
+    write_run(home, "RRR", model="maker/large", receipt={"command": "run --warehouse pg://me:private@host it's"})
     publish(home)
     assert "private" not in everything_in(home)
     assert query(home, "select command, model from runs") == [
         ("benchouse run toy --agent mine.yml --judge=j", "small.gguf"),
-        ("run --warehouse URL", "maker/large"),
+        ("run --warehouse URL it's", "maker/large"),
     ]
 
 

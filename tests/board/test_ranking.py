@@ -31,6 +31,11 @@ def test_each_rule_keeps_a_run_unranked_and_says_so(home, marks, fields, reason)
     assert board(home, "rank, board_eligible, unranked_reason") == [(None, False, reason)]
 
 
+def test_the_operators_decisions_count_and_are_shown(home):
+    write_run(home, "ROO WWW")
+    assert board(home, "rank, accuracy, decided_by_operator") == [(1, 0.5, 2)]
+
+
 def test_a_refused_judge_ranks_nothing(home):
     write_verdicts(write_run(home, "RRR"), "RRR", "offline", refused="agreement is 50% on numbers")
     assert board(home, "rank, unranked_reason") == [(None, "judge refused by calibration")]
@@ -98,9 +103,7 @@ def test_model_layer_and_being_a_control_each_make_another_entry(home):
     assert board(home, "attempts") == [(1,)] * 4
 
 
-@pytest.mark.parametrize(
-    "change", [{"receipt": {"bank_version": "v2"}}, {"judge": "other", "season_judge": "other"}]
-)
+@pytest.mark.parametrize("change", [{"receipt": {"bank_version": "v2"}}, {"judge": "other", "season_judge": "other"}])
 def test_runs_on_different_terms_are_never_ranked_together(home, change):
     write_run(home, "RRR", agent="before")
     write_run(home, "WWW", agent="after", **change)
