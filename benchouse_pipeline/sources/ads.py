@@ -146,7 +146,7 @@ def _shared(total: Array, weights: Array, otherwise: Array, offset: Array) -> In
     """Whole shares that add up to each total. The offset gives a lone click or order to each part in fair turn."""
     running = np.where(weights.any(axis=1, keepdims=True), weights, otherwise).cumsum(axis=1)
     edges = (total[:, None] * (running / running[:, -1:]) + offset[:, None]).astype(np.int64)
-    return np.diff(edges, prepend=0)
+    return np.asarray(np.diff(edges, prepend=0))
 
 
 def part_keys(rows: pl.DataFrame, parts: int) -> Ints:
