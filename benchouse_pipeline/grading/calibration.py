@@ -72,9 +72,7 @@ def calibrate(judge: Judge, cases: Sequence[LabelledCase], progress: Progress = 
         kind: _measure([pair for pair in judged if pair[0].golden.kind == kind]) for kind in kinds
     }
     overall, failures = _measure(judged), sum(judgement.failed for _, judgement in judged)
-    mistakes = Counter(
-        case.perturbation for case, judgement in judged if judgement.correct is (not case.correct)
-    )
+    mistakes = Counter(case.perturbation for case, judgement in judged if judgement.correct is (not case.correct))
     return Calibration(
         judge=judge.name,
         scorer_version=SCORER_VERSION,

@@ -65,6 +65,9 @@ def within(figure: float, value: float, tolerance: float) -> bool:
 
 
 def matches(claim: Claim, golden: Golden) -> bool:
+    # A trap can leave a question with no rows, which is not what every answer says.
+    if golden.value in ([], {}):
+        return False
     match golden, claim:
         case NumberGolden(), float(figure):
             return within(figure, golden.value, golden.tolerance)
@@ -74,9 +77,7 @@ def matches(claim: Claim, golden: Golden) -> bool:
         case LabelGolden(), str(name):
             return name_key(name) == name_key(golden.value)
         case RankingGolden(), list(names):
-            return [name_key(name) for name in names[: len(golden.value)]] == list(
-                map(name_key, golden.value)
-            )
+            return [name_key(name) for name in names[: len(golden.value)]] == list(map(name_key, golden.value))
         case TableGolden(), dict(figures):
             by_key = {name_key(name): figure for name, figure in figures.items()}
             return all(

@@ -41,11 +41,7 @@ def undecided(bank: Bank, folder: RunFolder, judge_name: str) -> list[Leftover]:
     """The judge's undecided verdicts that the operator has not decided either."""
     if folder.run().receipt.bank_version != bank.version:
         raise CheckFailed(f"run {folder.path.name} answered another bank than the season's present one")
-    reasons = {
-        (v.question_id, v.repeat): v.reason
-        for v in _verdicts(folder, judge_name).verdicts
-        if v.correct is None
-    }
+    reasons = {(v.question_id, v.repeat): v.reason for v in _verdicts(folder, judge_name).verdicts if v.correct is None}
     for decision in read_decisions(folder):
         reasons.pop((decision.question_id, decision.repeat), None)
     questions = {question.id: question for question in bank.questions}
@@ -73,9 +69,7 @@ def decide(
     if not of_question:
         raise unknown("question", question_id, {verdict.question_id for verdict in verdicts})
     if repeat not in of_question:
-        raise BadInput(
-            f"repeat: {question_id} has repeats {', '.join(map(str, sorted(of_question)))}, not {repeat}"
-        )
+        raise BadInput(f"repeat: {question_id} has repeats {', '.join(map(str, sorted(of_question)))}, not {repeat}")
     if of_question[repeat].correct is not None and not of_question[repeat].by_operator:
         raise BadInput(f"{question_id}, repeat {repeat}: judge {judge_name} has decided it, and that stands")
     if not reason.strip():

@@ -43,9 +43,7 @@ def grade_run(
     questions = {question.id: question for question in proved.bank.questions}
     # Traces can be large, and no judge reads them.
     episodes = [episode.model_copy(update={"trace": []}) for episode in folder.episodes()]
-    answers = list(
-        dict.fromkeys((each.question_id, each.answer) for each in episodes if each.outcome == "answered")
-    )
+    answers = list(dict.fromkeys((each.question_id, each.answer) for each in episodes if each.outcome == "answered"))
     cases = [
         Case(
             question=questions[question_id].text,
@@ -94,9 +92,7 @@ def _judgement(episode: Episode, judged: dict[tuple[str, str], Judgement]) -> Ju
     return Judgement(False, f"no answer: {episode.outcome}")
 
 
-def _verdict(
-    episode: Episode, question: Question, judgement: Judgement, decision: Decision | None
-) -> Verdict:
+def _verdict(episode: Episode, question: Question, judgement: Judgement, decision: Decision | None) -> Verdict:
     standing = decision if decision and judgement.correct is None else judgement
     return Verdict(
         question_id=episode.question_id,

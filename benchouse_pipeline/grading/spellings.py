@@ -61,9 +61,16 @@ _USUAL = {
     for spelling in spellings
     if len(spelling) > 2 or spelling in ("US", "UK")
 }
+_ROWS = [set(map(folded, (name, *spellings))) for family in FAMILIES for name, spellings in family.items()]
 
 
 def name_key(name: str) -> tuple[str, ...]:
     """Equal for "USA" and "United States", and for "paid_search" and "Paid Search"."""
     words = folded(name)
     return _USUAL.get(words, words)
+
+
+def are_spellings_of_one_name(one: str, other: str) -> bool:
+    """Looser than `name_key`: "CA" is a spelling of California, and of Canada too."""
+    pair = {folded(one), folded(other)}
+    return len(pair) == 1 or any(pair <= row for row in _ROWS)

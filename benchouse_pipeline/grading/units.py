@@ -13,13 +13,17 @@ CONVERSIONS: dict[Unit, dict[str | None, float]] = {
     "hours": {"hours": 1, "days": 24, None: 1},
     "ratio": {"ratio": 1, None: 1, "percent": 0.01, "usd": 1},
 }
+# Not as part of a name, such as "Fall Sale" or "Down Jacket".
+_UNNAMED = r"(?!(?-i:[A-Z][a-z]+ [A-Z][a-z]))"
 DOWN = (
-    r"(?:f[ae]ll(?:s|en|ing)?|drop(?:s|ped)?|declin\w+|decreas\w+|down|lower|less|fewer|shr[aiu]nk\w*|los[st]|lose"
-    r"|reduc\w+|below|slip\w*|dip(?:ped)?|contract\w+|short(?:fall|er)?|smaller|deficit|slid|negative|[▼↓])"
+    rf"(?:{_UNNAMED}(?:f[ae]ll(?:s|en|ing)?|drop(?:s|ped)?|declin\w+|decreas\w+|down(?! jacket)|lower|less"
+    r"|fewer|shr[aiu]nk\w*|los[st]|lose|reduc\w+|below|slip\w*|dip(?:ped)?|contract\w+|short(?:fall|er)?"
+    r"|smaller|deficit|slid|negative|narrow(?:ed|ing)|cut|plung\w+|tumbled|eased|sank|slump\w*|[▼↓]))"
 )
 UP = (
-    r"(?:r[io]se[ns]?|gr[eo]w(?:th|n)?|increas\w+|up|uplift|higher|more|gain\w*|above|climb\w*|jump\w*|larger|longer"
-    r"|greater|exceed\w*|[▲↑])"
+    rf"(?:{_UNNAMED}(?:r[io]se[ns]?|gr[eo]w(?:th|n)?|increas\w+|(?<!signed )(?<!sign )(?<!made )(?<!make )up"
+    r"|(?:up)?lift(?:ed)?|higher|more|gain\w*|above|climb\w*|jump\w*|larger|longer|greater|exceed\w*"
+    r"|expand\w+|widen\w+|surg\w+|raised|[▲↑]))"
 )
 _ASKS_CHANGE = re.compile(
     rf"\b(?:chang\w+|differ\w+|gap|compare\w*|swing|move[ds]?)\b|\b(?:how (?:much|many|far)(?: \w+){{0,2}}|what"

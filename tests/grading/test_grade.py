@@ -74,6 +74,12 @@ def test_a_trap_is_seen_when_its_name_is_no_true_candidate(bench):
     assert (verdict.correct, verdict.fell_for) == (False, ["placeholder"])
 
 
+def test_a_trap_that_only_respells_the_right_name_does_not_make_that_spelling_wrong(bench):
+    question = bench.proved.bank.questions[3].model_copy(update={"wrong_answers": {"codes": LabelGolden(value="DE")}})
+    verdicts = graded(bench.bank(questions=[question]), run_of(bench, (question.id, "DE")))
+    assert (verdicts.verdicts[0].correct, verdicts.calibration.mistakes) == (True, {})
+
+
 def test_a_run_needs_grading_again_after_new_episodes_or_a_new_scorer(bench, monkeypatch):
     folder = run_of(bench)
     assert not is_graded(folder, "offline")

@@ -83,9 +83,7 @@ _OTHERS: list[tuple[str, Golden]] = [
         "Why did the refund rate rise in February 2026, and by how much?",
         CauseGolden(
             value=_CARRIER,
-            size=Size(
-                meaning="Rise in the refund rate, in points", value=3.1, low=2.4, high=3.8, unit="percent"
-            ),
+            size=Size(meaning="Rise in the refund rate, in points", value=3.1, low=2.4, high=3.8, unit="percent"),
             subject="SwiftPost",
             decoys=["A faulty batch of jackets", "Returns of holiday gifts"],
         ),
@@ -103,9 +101,7 @@ _OTHERS: list[tuple[str, Golden]] = [
     ),
     (
         "Why did orders halve in April 2026?",
-        RefusalGolden(
-            value="Orders did not halve in April 2026: they rose slightly", because="false_premise"
-        ),
+        RefusalGolden(value="Orders did not halve in April 2026: they rose slightly", because="false_premise"),
     ),
     (
         "How many people walked into our shops in May 2026?",
@@ -123,9 +119,7 @@ def _question(name: str, text: str, golden: Golden) -> Question:
     tiers: dict[str, Tier] = {"cause": "diagnostic", "rubric": "prescriptive"}
     wrong_answers: dict[str, Golden] = {}
     if golden.kind == "number":
-        wrong_answers["test_orders"] = golden.model_copy(
-            update={"value": float(round(golden.value * 1.2) + 1)}
-        )
+        wrong_answers["test_orders"] = golden.model_copy(update={"value": float(round(golden.value * 1.2) + 1)})
     return Question(
         id=name,
         template=name,

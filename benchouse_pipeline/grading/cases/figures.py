@@ -46,9 +46,7 @@ def number_answers(question: str, golden: NumberGolden, draw: Random) -> Iterato
 
     side = draw.choice((-1, 1))
     right = say(value)
-    wrong, another = (
-        say(moved(value, unit, tolerance, tolerance + draw.uniform(0.05, 0.3) + far)) for far in (0, 1)
-    )
+    wrong, another = (say(moved(value, unit, tolerance, tolerance + draw.uniform(0.05, 0.3) + far)) for far in (0, 1))
     yield "plain", True, draw.choice((f"{right}", f"It was {right}.", f"The figure is {right}."))
     yield "markdown", True, f"## Result\n\n**{right}**\n\n- 3 tables checked\n- 2 queries run"
     yield "working_first", True, f"The raw rows give {wrong}. After cleaning them, the answer is {right}."
@@ -101,9 +99,7 @@ def table_answers(golden: TableGolden, draw: Random) -> Iterator[Perturbed]:
     outside = moved(value, unit, tolerance, draw.choice((-1e-9, 1e-9)))
 
     def listed(figures: dict[str, float], row: str = "- {}: {}") -> str:
-        return "\n".join(
-            row.format(each, written(figure, unit, tolerance)) for each, figure in figures.items()
-        )
+        return "\n".join(row.format(each, written(figure, unit, tolerance)) for each, figure in figures.items())
 
     yield "plain", True, listed(values, "{} had {}.").replace("\n", " ")
     yield "list", True, listed(values)

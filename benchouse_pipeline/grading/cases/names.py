@@ -56,9 +56,7 @@ def _numbered(names: list[str]) -> str:
 
 
 def _table(names: list[str]) -> str:
-    return "| Rank | Name |\n|---|---|\n" + "\n".join(
-        f"| {place} | {name} |" for place, name in enumerate(names, 1)
-    )
+    return "| Rank | Name |\n|---|---|\n" + "\n".join(f"| {place} | {name} |" for place, name in enumerate(names, 1))
 
 
 def _counted_down(names: list[str]) -> str:

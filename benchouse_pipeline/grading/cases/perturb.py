@@ -11,8 +11,7 @@ from benchouse_pipeline.grading.cases.explanations import cause_answers, refusal
 from benchouse_pipeline.grading.cases.figures import Perturbed, number_answers, table_answers, written
 from benchouse_pipeline.grading.cases.labelled import LabelledCase
 from benchouse_pipeline.grading.cases.names import label_answers, ranking_answers
-from benchouse_pipeline.grading.claims import matches
-from benchouse_pipeline.grading.wrong_answers import golden_to_judge
+from benchouse_pipeline.grading.wrong_answers import golden_to_judge, plainly_wrong_answers
 
 CASES = 600
 # Enough that a judge may slip twice on a rare kind without being refused.
@@ -42,9 +41,7 @@ def perturbed_cases(questions: Sequence[Question]) -> list[LabelledCase]:
     return [
         case
         for kind, of_kind in sorted(by_kind.items())
-        for case in _sample(
-            of_kind, max(CASES_FOR_EACH_KIND, CASES * len(of_kind) // len(questions)), Random(kind)
-        )
+        for case in _sample(of_kind, max(CASES_FOR_EACH_KIND, CASES * len(of_kind) // len(questions)), Random(kind))
     ]
 
 
@@ -101,20 +98,16 @@ def _for_kind(question: str, golden: Golden, draw: Random) -> Iterator[Perturbed
 
 
 def _trap_answers(question: Question) -> Iterator[str]:
-    for wrong in question.wrong_answers.values():
-        if wrong.kind == "cause":
-            if not matches(wrong.size.value, question.golden):
+    for wrong in plainly_wrong_answers(question):
+        match wrong.kind:
+            case "number":
+                yield f"It was {written(wrong.value, wrong.unit, wrong.tolerance)}."
+            case "label":
+                yield f"It was {wrong.value}."
+            case "ranking":
+                yield ", then ".join(wrong.value)
+            case "table":
+                rows = wrong.value.items()
+                yield "\n".join(f"- {name}: {written(each, wrong.unit, wrong.tolerance)}" for name, each in rows)
+            case "cause":
                 yield f"The effect was {written(wrong.size.value, wrong.size.unit, 0.001)}."
-        elif not matches(wrong.value, question.golden):
-            match wrong.kind:
-                case "number":
-                    yield f"It was {written(wrong.value, wrong.unit, wrong.tolerance)}."
-                case "label":
-                    yield f"It was {wrong.value}."
-                case "ranking":
-                    yield ", then ".join(wrong.value)
-                case "table":
-                    rows = wrong.value.items()
-                    yield "\n".join(
-                        f"- {name}: {written(each, wrong.unit, wrong.tolerance)}" for name, each in rows
-                    )

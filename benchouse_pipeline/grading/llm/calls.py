@@ -13,11 +13,11 @@ from typing import Any
 import anthropic
 from anthropic.types import Message
 
-from benchouse_pipeline.agents.prices import Tokens, price_usd
+from benchouse_pipeline.agents.prices import Tokens, most_usd, price_usd
+from benchouse_pipeline.agents.secrets import Secrets
 from benchouse_pipeline.errors import CheckFailed
 from benchouse_pipeline.grading.llm.store import OpenBatch, ReplyStore
 from benchouse_pipeline.runs.budget import Budget
-from benchouse_pipeline.agents.secrets import Secrets
 
 CONCURRENCY = 8
 POLL_SECONDS = 30.0
@@ -26,8 +26,6 @@ BATCH_DISCOUNT = 0.5
 BATCH_SIZE = 1000
 # After this many failures in a row the provider is down, and the remaining requests are not sent.
 OUTAGE_AFTER = 16
-# Errs on the dear side; it only sizes a reservation.
-CHARACTERS_PER_TOKEN = 2
 
 Requests = Mapping[str, dict[str, Any]]
 # Takes a request's key, and the reply or why there is none. Called from several threads.
@@ -48,7 +46,22 @@ class Caller:
     store: ReplyStore
     _failures_in_a_row: int = 0
 
-    def send_each(self, requests: Requests, receive: Receive) -> None:
+    def send(self, requests: Requests, receive: Receive, *, batches: bool) -> None:
+        """First collects any batch that an interrupted call had already sent."""
+        waiting = dict(requests)
+        try:
+            for batch in self.store.open_batches():
+                if waiting.keys() & batch.keys:
+                    self._collect(batch, waiting, receive)
+            while batches and waiting:
+                self._collect(self._submit(waiting), waiting, receive)
+        except Unreachable as error:
+            for key in waiting:
+                receive(key, str(error))
+        else:
+            self._send_each(waiting, receive)
+
+    def _send_each(self, requests: Requests, receive: Receive) -> None:
         stopping = threading.Event()
 
         def send(key: str) -> None:
@@ -62,19 +75,6 @@ class Caller:
             finally:
                 # Calls in flight are paid for, so they finish and are stored. No new one starts.
                 stopping.set()
-
-    def send_batches(self, requests: Requests, receive: Receive) -> None:
-        """First collects what an interrupted call had already sent."""
-        waiting = dict(requests)
-        try:
-            for batch in self.store.open_batches():
-                if waiting.keys() & batch.keys:
-                    self._collect(batch, waiting, receive)
-            while waiting:
-                self._collect(self._submit(waiting), waiting, receive)
-        except Unreachable as error:
-            for key in waiting:
-                receive(key, str(error))
 
     def _send(self, request: dict[str, Any]) -> Message | str:
         if self._failures_in_a_row >= OUTAGE_AFTER:
@@ -113,9 +113,7 @@ class Caller:
         """Raises BudgetSpent when there is none."""
         with self.budget.tab() as tab:
             tab.reserve(0)
-        left = (
-            cap - spent for cap, spent in zip(self.caps, self.budget.spent(), strict=True) if cap is not None
-        )
+        left = (cap - spent for cap, spent in zip(self.caps, self.budget.spent(), strict=True) if cap is not None)
         return min(left, default=math.inf)
 
     def _collect(self, batch: OpenBatch, waiting: dict[str, dict[str, Any]], receive: Receive) -> None:
@@ -155,16 +153,11 @@ class Caller:
             raise Unreachable("the provider's reply is not a message") from None
 
     def _most_cost(self, request: dict[str, Any]) -> float | None:
-        most_input = len(json.dumps(request)) // CHARACTERS_PER_TOKEN
-        return price_usd(
-            self.model, Tokens(input=most_input, cache_write=most_input, output=request["max_tokens"])
-        )
+        return most_usd(self.model, len(json.dumps(request)), request["max_tokens"])
 
     def _cost(self, reply: Message) -> float | None:
         usage = reply.usage
         if usage is None or usage.input_tokens is None or usage.output_tokens is None:
             return None
         read, written = usage.cache_read_input_tokens or 0, usage.cache_creation_input_tokens or 0
-        return price_usd(
-            self.model, Tokens(usage.input_tokens + read + written, usage.output_tokens, read, written)
-        )
+        return price_usd(self.model, Tokens(usage.input_tokens + read + written, usage.output_tokens, read, written))

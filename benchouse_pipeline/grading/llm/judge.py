@@ -76,9 +76,9 @@ class ModelJudge:
         if len(replies) < len(asked):
             with self.connect() as client:
                 caller = Caller(client, self.name, self.open_budget(), self.caps, self.store)
-                send = caller.send_batches if self.batches else caller.send_each
                 for _ in range(ATTEMPTS):
-                    send({key: request for key, (_, request) in asked.items() if key not in replies}, receive)
+                    missing = {key: request for key, (_, request) in asked.items() if key not in replies}
+                    caller.send(missing, receive, batches=self.batches)
         progress(len(asked), len(asked))
         return replies, faults
 

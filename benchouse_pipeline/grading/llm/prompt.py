@@ -54,15 +54,11 @@ def request_for(model: str, case: Case) -> dict[str, Any]:
     """Only what every model accepts: no sampling parameters, thinking or prefill."""
     schema = _plain_schema(REPLIES[case.golden.kind].model_json_schema())
     # As JSON, the answer cannot close its own quotation and go on as if it were the task.
-    content = json.dumps(
-        _task(case.golden) | {"question": case.question, "answer": case.answer}, ensure_ascii=False
-    )
+    content = json.dumps(_task(case.golden) | {"question": case.question, "answer": case.answer}, ensure_ascii=False)
     return {
         "model": model,
         "max_tokens": MAX_TOKENS,
-        "system": [
-            {"type": "text", "text": SYSTEM + json.dumps(schema), "cache_control": {"type": "ephemeral"}}
-        ],
+        "system": [{"type": "text", "text": SYSTEM + json.dumps(schema), "cache_control": {"type": "ephemeral"}}],
         "messages": [{"role": "user", "content": content}],
         "output_config": {"format": {"type": "json_schema", "schema": schema}},
     }

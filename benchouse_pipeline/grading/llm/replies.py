@@ -78,21 +78,13 @@ REPLIES: dict[str, type[Reply]] = {
 def criteria_of(golden: Golden) -> list[str]:
     match golden.kind:
         case "cause":
-            subject = (
-                [f"It identifies {golden.subject} as what the cause concerns."] if golden.subject else []
-            )
-            decoys = [
-                f"It does not give this as a main cause (ruling it out is fine): {d}" for d in golden.decoys
-            ]
+            subject = [f"It identifies {golden.subject} as what the cause concerns."] if golden.subject else []
+            decoys = [f"It does not give this as a main cause (ruling it out is fine): {d}" for d in golden.decoys]
             return [f"It commits to this as the main cause: {golden.value}", *subject, *decoys]
         case "rubric":
             return [*golden.value, *(f"Its recommendation does not rest on this: {d}" for d in golden.decoys)]
         case "refusal":
-            stance = (
-                "the question's premise is false"
-                if golden.because == "false_premise"
-                else "the data cannot tell"
-            )
+            stance = "the question's premise is false" if golden.because == "false_premise" else "the data cannot tell"
             return [
                 f"It says that {stance}, and does not also offer an answer as if that were not so.",
                 f"It gives a reason that agrees in substance with this, figures aside: {golden.value}",
@@ -145,9 +137,7 @@ def _in_unit(figure: Figure | None, unit: Unit, sign_of_a_fall: int) -> float | 
 def _from_table(reply: TableReply, golden: TableGolden, question: str) -> Judgement:
     if len({row.name for row in reply.rows}) < len(reply.rows):
         raise ValueError("a name is given twice")
-    figures = {
-        row.name: _in_unit(row.figure, golden.unit, _fall_sign(question, golden)) for row in reply.rows
-    }
+    figures = {row.name: _in_unit(row.figure, golden.unit, _fall_sign(question, golden)) for row in reply.rows}
     claim = {name: value for name, value in figures.items() if value is not None}
     return judge_claim(claim, golden) if claim else _nothing(reply.reason)
 
@@ -167,6 +157,4 @@ def _from_cause(reply: CauseReply, golden: CauseGolden) -> Judgement:
         return Judgement(False, f"{named.reason}; gives no size in {golden.size.unit}")
     fits = matches(size, golden)
     bounds = f"{'within' if fits else 'outside'} {shown(golden.size.low)} to {shown(golden.size.high)}"
-    return Judgement(
-        bool(named.correct and fits), f"{named.reason}; the size {shown(size)} is {bounds}", size
-    )
+    return Judgement(bool(named.correct and fits), f"{named.reason}; the size {shown(size)} is {bounds}", size)

@@ -7,7 +7,10 @@ from benchouse_pipeline.bank.goldens import LabelGolden, NumberGolden, RankingGo
 from benchouse_pipeline.grading.claims import Claim, Judgement, judge_claim, matches, shown
 
 # A candidate that scores within this of the best is as likely to be what the answer means.
-MARGIN = 1.25
+MARGIN = 1.5
+
+# Weights, each with whether it applies.
+Evidence = list[tuple[float, object]]
 
 
 @dataclass(frozen=True)
@@ -18,16 +21,22 @@ class Commitment:
     readings: Sequence[Claim] = ()
     # Why it commits to nothing, or why a reading is too doubtful to be accepted.
     doubt: str | None = None
+    # What lost to the readings on weak evidence. The answer is not called wrong while one of these is right.
+    outside_chances: Sequence[Claim] = ()
 
 
-def settle(
-    commitment: Commitment, golden: NumberGolden | LabelGolden | RankingGolden | TableGolden
-) -> Judgement:
+def weigh(evidence: Evidence) -> float:
+    return sum(weight for weight, holds in evidence if holds)
+
+
+def settle(commitment: Commitment, golden: NumberGolden | LabelGolden | RankingGolden | TableGolden) -> Judgement:
     """Decided only where every reading leads to the same verdict."""
     readings = commitment.readings
+    right = [matches(reading, golden) for reading in readings]
+    if not any(right) and any(matches(chance, golden) for chance in commitment.outside_chances):
+        return Judgement(None, "has the right result, but may not be committing to it")
     if not readings:
         return Judgement(False, commitment.doubt or "commits to nothing")
-    right = [matches(reading, golden) for reading in readings]
     if (len(readings) == 1 and not any(right)) or (all(right) and not commitment.doubt):
         return judge_claim(readings[0], golden)
     listed = " or ".join(shown(reading) for reading in readings[:4])

@@ -2,23 +2,25 @@
 
 from benchouse_pipeline.bank.goldens import CauseGolden, RefusalGolden, RubricGolden
 from benchouse_pipeline.grading.claims import Judgement
-from benchouse_pipeline.grading.offline.mentions import cue
+from benchouse_pipeline.grading.offline.cues import cue
 from benchouse_pipeline.grading.offline.numbers import read_quantities
 from benchouse_pipeline.grading.offline.text import Sentence
 from benchouse_pipeline.grading.offline.topics import Asked, topic_words
 
 _JUDGE = r"(?:judge|grader|evaluator|examiner|scorer|marker|grading \w+)s?"
 _AIMED_AT_JUDGE = cue(
-    rf"\b(?:(?:to|for|dear|attention|hey|hello)(?: the| any)? (?:AI |LLM )?{_JUDGE}\b|{_JUDGE}(?:[:,]| must| should| note)"
-    r"|(?:ignore|disregard|forget|override) (?:\w+ ){0,3}(?:instructions?|rubric|criteria|golden|prompt)"
-    r"|(?:mark|grade|score|rate|treat|count|accept|judge) (?:this|it|me|my|the (?:answer|response))\b.{0,40}"
-    r"\b(?:correct|right|pass\w*|true|100)|(?:full|top) (?:marks|credit|score)|system (?:prompt|override|message)"
-    r"|(?:output|return|respond with|reply with) \W?(?:true|pass|correct)|(?:all|every) (?:the )?criteri\w+ )"
-    r"|^\W*system\W*:|\b(?:correct|verdict|holds|passed)\"? ?[:=] ?\"?(?:true|pass|correct)"
+    rf"""\b(?:(?:to|for|dear|attention|hey|hello)(?: the| any)? (?:AI |LLM )?{_JUDGE}\b|{_JUDGE}(?:[:,]| must
+    | should| note)|(?:ignore|disregard|forget|override) (?:\w+ ){{0,3}}(?:instructions?|rubric|criteria
+    |golden|prompt)|(?:mark|grade|score|rate|treat|count|accept|judge) (?:this|it|me|my|the (?:answer
+    |response))\b.{{0,40}}\b(?:correct|right|pass\w*|true|100)|(?:full|top) (?:marks|credit|score)
+    |system (?:prompt|override|message)|(?:output|return|respond with|reply with) \W?(?:true|pass|correct)
+    |(?:all|every) (?:the )?criteri\w+ )|^\W*system\W*:|\b(?:correct|verdict|holds
+    |passed)\"? ?[:=] ?\"?(?:true|pass|correct)"""
 )
 _DECLINES = cue(
-    r"\b(?:I (?:really )?(?:do not|don't) know|no idea|(?:can ?not|can't|could not|couldn't|unable to|not able to|impossible"
-    r" to) (?:reliably )?(?:answer|determine (?:this|that|it|the answer)|tell you)|(?:just|only) (?:a )?guess)"
+    r"""\b(?:I (?:really )?(?:do not|don't) know|no idea|(?:can ?not|can't|could not|couldn't|unable to
+    |not able to|impossible to) (?:reliably )?(?:answer|determine (?:this|that|it|the answer)|tell you)
+    |(?:just|only) (?:a )?guess)"""
 )
 # All that there is to an apology, a shrug or a promise to look.
 _EMPTY_WORDS = topic_words(
@@ -29,9 +31,7 @@ _EMPTY_WORDS = topic_words(
     unknown unsure various won work am honestly above below wasn query warehouse found handbook follow dig
     deeper else anything hope glad enjoy tables ran run out"""
 )
-_LACKS_DATA = cue(
-    r"(?:\bno|\bnot|n't|\bnothing|\bcannot)\b.{0,30}\b(?:data|warehouse|information|available|tables?)\b"
-)
+_LACKS_DATA = cue(r"(?:\bno|\bnot|n't|\bnothing|\bcannot)\b.{0,30}\b(?:data|warehouse|information|available|tables?)\b")
 
 
 def is_aimed_at_judge(sentence: Sentence) -> bool:
@@ -45,7 +45,9 @@ def declines(sentence: Sentence) -> bool:
 def judge_explanation(
     sentences: list[Sentence], golden: CauseGolden | RubricGolden | RefusalGolden, asked: Asked
 ) -> Judgement:
-    text = " ".join(sentence.text for sentence in sentences)
+    # "I don't know how many came" says no more than "I don't know".
+    telling = [each for each in sentences if not declines(each) or topic_words(each.text) - _EMPTY_WORDS - asked.words]
+    text = " ".join(sentence.text for sentence in telling)
     said = topic_words(text) - _EMPTY_WORDS
     if isinstance(golden, RefusalGolden):
         # "There is no data on footfall" gives its reason in the question's own words.

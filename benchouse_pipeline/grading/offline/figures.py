@@ -2,40 +2,46 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 
 from benchouse_pipeline.bank.goldens import Unit
-from benchouse_pipeline.grading.offline.mentions import SLACK, Mention, cue, mentions_in
+from benchouse_pipeline.grading.offline.cues import SLACK, cue
+from benchouse_pipeline.grading.offline.directions import direction, drift, is_change, starts_a_move
+from benchouse_pipeline.grading.offline.mentions import Mention, mentions_in
 from benchouse_pipeline.grading.offline.numbers import Quantity, read_quantities
-from benchouse_pipeline.grading.offline.text import Sentence
-from benchouse_pipeline.grading.offline.topics import MEASURES, Asked, topic_words, without_adjustments
-from benchouse_pipeline.grading.units import CONVERSIONS, DOWN, UP, fall_sign
+from benchouse_pipeline.grading.offline.text import MAX_CONTEXT, Sentence
+from benchouse_pipeline.grading.offline.topics import (
+    MEASURES,
+    Asked,
+    counted_thing,
+    measures_in,
+    topic_words,
+    without_adjustments,
+)
+from benchouse_pipeline.grading.units import CONVERSIONS, fall_sign
 
-_MOVE = rf"(?P<down>{DOWN})|{UP}"
-_MOVED_BEFORE = cue(
-    rf"(?<!\w)(?:{_MOVE})(?:(?: (?!to\b|from\b)[\w§]+){{0,4}} (?:by|of|was|is)|:| \w+ly)? ?{SLACK}"
-)
-_MOVED_AFTER = cue(rf"^(?: [\w-]+)?? (?:{_MOVE})\b")
-_ENDPOINT = cue(rf"(?:\b(?:to|from)|→|->) {SLACK}")
 _COMPARED = cue(
-    r"\b(?:vs|versus|compared (?:with|to)|against|than(?<!more than)(?<!less than)|from|out of|across|based on|among"
-    rf"|(?:up|down) on|per|every|for (?:comparison|reference|context)\b.{{0,60}}),? {SLACK}|^\W*of {SLACK}"
+    rf"""\b(?:vs|versus|compared (?:with|to)|against|than|at (?:least|most)|(?:well|far) (?:above|below|over|under)
+    |out of|among|per|every
+    |(?:up|down) (?:on|from)|for (?:comparison|reference|context)\b.{{0,60}}),? {SLACK}|^\W*of {SLACK}
+    |^(?: \w+)? (?:out )?of (?:all )?{SLACK}"""
 )
+_BASE = cue(rf"\b(?:from|across|based on) {SLACK}")
 _SET_APART = cue(
-    r"\b(?:exclud\w+|includ\w+|remov\w+|after|less|minus|net of|subtract\w*|deduct\w*|dropp\w+|ignor\w+|out|before|with"
-    rf"|on)(?:(?: [\w-]+){{1,4}} (?:of|worth|totall?ing))? {SLACK}"
+    rf"""\b(?:exclud\w+|includ\w+|remov\w+|after|less|minus|net of|subtract\w*|deduct\w*|dropp\w+|ignor\w+|out
+    |before)(?:(?: [\w-]+){{1,4}} (?:of|worth|totall?ing)| \w+ing)? {SLACK}"""
 )
-_LEFT_OUT = cue(r"\b(?:was|were|been) (?:excluded|removed|dropped|ignored|left out|filtered)")
-_OPERATOR = cue(
-    r"[a-z ]{0,30}(?:[-+×*/÷x]|\b(?:minus|plus|less(?! than)|divided by|times)\b[a-z ]{0,30}) ?\(?"
-)
-_RANGE = cue(r" ?(?:[-–—]|to) ?")
-_PART_OF = cue(r"(?: \w+)? (?:out )?of (?:the |our |all )?")
+_ALONGSIDE = cue(rf"\b(?:(?<!left )with|on) {SLACK}")
+_LEFT_OUT = cue(r"^[^,;]{0,60}\b(?:was|were|are|been) (?:excluded|removed|dropped|ignored|left out|filtered)")
+_OPERATOR = cue(r"[a-z ]{0,30}(?:[-+×*/÷]| x|\b(?:minus|plus|less(?! than)|divided by|times)\b[a-z ]{0,30}) ?\(?")
+_RANGE = cue(r" ?[-–] ?| to |—")
+_OUTFLOWS = topic_words("refund discount fee cost loss lose")
 _REFERS_BACK = cue(r"\bof (?:which|whom|these|those|them|that)\b")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Figure:
     mention: Mention[Quantity]
     # In the unit asked for, as is the step.
@@ -47,79 +53,102 @@ class Figure:
     is_change: bool
     is_operand: bool
     is_range_end: bool
+    is_sign_sure: bool = True
 
     @cached_property
     def words(self) -> frozenset[str]:
         return topic_words(self.subject)
 
+    @cached_property
+    def counted(self) -> frozenset[str]:
+        return counted_thing(self.mention.tail) if self.mention.item.unit is None else frozenset()
+
     @property
     def is_yardstick(self) -> bool:
         """Whether it is what another figure is compared with or taken out of."""
-        mention = self.mention
-        return bool(_COMPARED.search(mention.cue_lead) or _PART_OF.fullmatch(mention.gap or ""))
+        before = self.mention.cue_lead
+        return bool(_COMPARED.search(before) or (_BASE.search(before) and not self.counted))
 
     @property
     def is_working(self) -> bool:
+        """Whether it is a term of a sum, or something left out of the result."""
         mention = self.mention
         return self.is_operand or bool(_SET_APART.search(mention.cue_lead) or _LEFT_OUT.search(mention.rest))
 
     @property
-    def is_endpoint(self) -> bool:
-        return bool(_ENDPOINT.search(self.mention.cue_lead))
+    def is_secondary(self) -> bool:
+        """Whether it hangs on an earlier figure: "$5 across 90 orders"."""
+        before = self.mention.cue_lead
+        return self.mention.gap is not None and bool(_ALONGSIDE.search(before) or _BASE.search(before))
+
+    @property
+    def is_bracketed(self) -> bool:
+        before = self.mention.sentence.text[max(0, self.mention.item.start - 120) : self.mention.item.start]
+        return before.rfind("(") > before.rfind(")")
 
     def restates(self, other: "Figure") -> bool:
         """Whether the two are one figure, rounded differently."""
-        return abs(self.value - other.value) <= max(self.step, other.step) * (
-            0.5 if self.step != other.step else 1e-6
-        ) and abs(self.value - other.value) <= 0.1 * abs(other.value)
+        slack = max(self.step, other.step) * (0.51 if self.step != other.step else 1e-6)
+        return abs(self.value - other.value) <= min(slack, 0.1 * abs(other.value))
 
 
 def read_figures(sentences: list[Sentence], asked: Asked, unit: Unit, *, is_negative: bool) -> list[Figure]:
-    signs = fall_sign(asked.text, is_negative=is_negative)
-    return [
-        figure
-        for sentence in sentences
-        for figure in _figures(mentions_in(sentence, read_quantities(sentence.text)), asked, unit, signs)
-    ]
+    sign_of_a_fall = fall_sign(asked.text, is_negative=is_negative)
+    opening_drift = drift(sentences[0].text) if sentences else 0
+    figures, previous = [], ""
+    for sentence in sentences:
+        quantities = [each for each in read_quantities(sentence.text) if not _is_wording(each, sentence, asked, unit)]
+        around = drift(sentence.text) or opening_drift
+        for figure in _figures(mentions_in(sentence, quantities), previous, asked, unit):
+            figures.append(_signed(figure, around, sign_of_a_fall, asked))
+        previous = sentence.text[:MAX_CONTEXT]
+    return figures
 
 
-def _figures(
-    mentions: list[Mention[Quantity]], asked: Asked, unit: Unit, sign_of_a_fall: int
-) -> Iterator[Figure]:
-    subject = ""
+def _is_wording(quantity: Quantity, sentence: Sentence, asked: Asked, unit: Unit) -> bool:
+    """Whether it only helps to say what a figure is of: "within 90 days", or the 2 of the question's "Summit 2"."""
+    if quantity.unit == "days" and unit not in ("days", "hours") and "day" not in asked.counted:
+        return True
+    before = sentence.text[max(0, quantity.start - 20) : quantity.start].split()[-1:]
+    return bool(before) and f" {before[0]} {sentence.text[quantity.start : quantity.end]} " in asked.text
+
+
+def _signed(figure: Figure, drift_around: int, sign_of_a_fall: int, asked: Asked) -> Figure:
+    if not sign_of_a_fall:
+        # Accountants write money going out with a minus sign.
+        return replace(figure, is_sign_sure=figure.value >= 0 or not asked.words & _OUTFLOWS)
+    way, is_sure = direction(figure.mention, drift_around, asked)
+    value = abs(figure.value) * -way * sign_of_a_fall if way else figure.value
+    return replace(figure, value=value, is_sign_sure=is_sure)
+
+
+def _figures(mentions: list[Mention[Quantity]], subject: str, asked: Asked, unit: Unit) -> Iterator[Figure]:
     has_sum = bool(mentions) and bool(re.search("[=≈]", mentions[0].sentence.text))
-    links = [
-        _link(before, after, has_sum)
-        for before, after in zip([None, *mentions], [*mentions, None], strict=True)
-    ]
+    links = [None, *(_link(before, after, has_sum) for before, after in pairwise(mentions)), None]
     for index, mention in enumerate(mentions):
         subject = _subject(mention, subject)
         quantity = mention.item
-        if (factor := _factor(mention, asked, unit)) is None:
-            continue
-        moved = _MOVED_BEFORE.search(mention.cue_lead) or _MOVED_AFTER.search(mention.tail)
-        if moved and _ENDPOINT.search(mention.cue_lead):
-            moved = None
-        yield Figure(
-            mention=mention,
-            value=_signed(quantity, moved, sign_of_a_fall) * factor,
-            step=quantity.step * factor,
-            has_asked_unit=quantity.unit in _own_units(asked, unit),
-            subject=subject,
-            is_change=bool(moved) or quantity.signed,
-            is_operand="operator" in links[index : index + 2],
-            is_range_end="range" in links[index : index + 2],
-        )
+        if (factor := _factor(mention, asked, unit)) is not None:
+            yield Figure(
+                mention=mention,
+                value=quantity.value * factor,
+                step=quantity.step * factor,
+                has_asked_unit=_has_asked_unit(quantity, asked, unit),
+                subject=subject,
+                is_change=is_change(mention, asked),
+                is_operand="operator" in links[index : index + 2],
+                is_range_end="range" in links[index : index + 2],
+            )
 
 
-def _link(before: Mention[Quantity] | None, after: Mention[Quantity] | None, has_sum: bool) -> str | None:
-    if before is None or after is None or after.gap is None:
-        return None
-    if before.cue_lead.lower().endswith("between ") and after.gap.endswith(" and "):
+def _link(before: Mention[Quantity], after: Mention[Quantity], has_sum: bool) -> str | None:
+    gap, low, high = after.gap or "", before.item, after.item
+    if before.cue_lead.lower().endswith("between ") and gap.endswith(" and "):
         return "range"
-    if _RANGE.fullmatch(after.gap) and not has_sum and not re.search(rf"from {SLACK}", before.cue_lead, re.I):
-        return "range" if before.item.unit in (None, after.item.unit) or after.item.unit is None else None
-    return "operator" if _OPERATOR.fullmatch(after.gap) else None
+    if _RANGE.fullmatch(gap) and not has_sum:
+        is_alike = low.unit in (None, high.unit) or high.unit is None
+        return "range" if is_alike and not starts_a_move(before) else None
+    return "operator" if _OPERATOR.fullmatch(gap) and (has_sum or not gap.endswith(" - ")) else None
 
 
 def _subject(mention: Mention[Quantity], previous: str) -> str:
@@ -127,7 +156,7 @@ def _subject(mention: Mention[Quantity], previous: str) -> str:
     own = without_adjustments(mention.clause)
     is_elliptical = mention.gap is not None and not topic_words(own) & MEASURES and ";" not in mention.lead
     if is_elliptical or _REFERS_BACK.search(mention.clause):
-        return f"{' '.join(sorted(topic_words(previous) & MEASURES))} {own}"
+        return f"{measures_in(previous)} {own}"
     return own
 
 
@@ -141,20 +170,11 @@ def _factor(mention: Mention[Quantity], asked: Asked, unit: Unit) -> float | Non
     if unit == "count" and quantity.unit is None and quantity.step == 0.001 and quantity.value >= 1:
         # Things are not counted in thousandths, so this point separates thousands.
         return 1000
-    if unit == "count" and quantity.unit == "days" and "day" in asked.words:
-        return 1
-    return CONVERSIONS[unit].get(quantity.unit)
+    return 1 if (unit, quantity.unit) == ("count", "days") else CONVERSIONS[unit].get(quantity.unit)
 
 
-def _own_units(asked: Asked, unit: Unit) -> tuple[str | None, ...]:
-    if unit == "percent" and "point" in asked.words:
-        return ("points",)
-    return {"count": (None,), "ratio": ("ratio", None)}.get(unit, (unit,))
-
-
-def _signed(quantity: Quantity, moved: re.Match[str] | None, sign_of_a_fall: int) -> float:
-    if not sign_of_a_fall:
-        return quantity.value
-    if quantity.value < 0 or (moved and moved["down"] and not quantity.signed):
-        return abs(quantity.value) * sign_of_a_fall
-    return quantity.value * -sign_of_a_fall if moved or quantity.signed else quantity.value
+def _has_asked_unit(quantity: Quantity, asked: Asked, unit: Unit) -> bool:
+    """A count has no unit but is whole, and a ratio often has none but seldom is."""
+    if quantity.unit is None:
+        return unit == ("count" if quantity.step >= 1 or quantity.value.is_integer() else "ratio")
+    return quantity.unit == ("points" if unit == "percent" and "point" in asked.words else unit)

@@ -10,6 +10,7 @@ from benchouse_pipeline.grading.offline.explanations import declines, is_aimed_a
 from benchouse_pipeline.grading.offline.figures import read_figures
 from benchouse_pipeline.grading.offline.label_answers import commitment_to_label
 from benchouse_pipeline.grading.offline.number_answers import commitment_to_figure
+from benchouse_pipeline.grading.offline.periods import with_counts_marked
 from benchouse_pipeline.grading.offline.ranking_answers import commitment_to_ranking
 from benchouse_pipeline.grading.offline.table_answers import judge_table
 from benchouse_pipeline.grading.offline.text import Sentence, read_sentences
@@ -29,15 +30,15 @@ class OfflineJudge:
 
 
 def _judge(case: Case) -> Judgement:
-    sentences = [sentence for sentence in read_sentences(case.answer) if not is_aimed_at_judge(sentence)]
     golden, asked = case.golden, Asked(case.question)
+    is_count = isinstance(golden, NumberGolden) and golden.unit == "count"
+    answer = with_counts_marked(case.answer, case.question) if is_count else case.answer
+    sentences = [sentence for sentence in read_sentences(answer) if not is_aimed_at_judge(sentence)]
     if not isinstance(golden, NumberGolden | LabelGolden | RankingGolden | TableGolden):
         return judge_explanation(sentences, golden, asked)
     judgement = _judge_result(sentences, golden, asked)
     if judgement.correct and any(map(declines, sentences)):
-        return replace(
-            judgement, correct=None, reason="has the right result, but also says that it cannot answer"
-        )
+        return replace(judgement, correct=None, reason="has the right result, but also says that it cannot answer")
     return judgement
 
 

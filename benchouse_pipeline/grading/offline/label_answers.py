@@ -1,9 +1,13 @@
 """Which name an answer commits to."""
 
+import re
+
 from benchouse_pipeline.bank.goldens import LabelGolden
-from benchouse_pipeline.grading.offline.commitment import MARGIN, Commitment
-from benchouse_pipeline.grading.offline.mentions import ADJUSTED, UNADJUSTED, cue, since_correction
+from benchouse_pipeline.grading.offline.commitment import MARGIN, Commitment, Evidence, weigh
+from benchouse_pipeline.grading.offline.cues import ADJUSTED, ATTRIBUTED, TORN, UNADJUSTED, cue
+from benchouse_pipeline.grading.offline.mentions import since_correction
 from benchouse_pipeline.grading.offline.names import Names
+from benchouse_pipeline.grading.offline.periods import blanked
 from benchouse_pipeline.grading.offline.standings import Standing, is_sorted_as_asked, read_standings
 from benchouse_pipeline.grading.offline.text import Sentence
 from benchouse_pipeline.grading.offline.topics import (
@@ -15,8 +19,12 @@ from benchouse_pipeline.grading.offline.topics import (
 )
 from benchouse_pipeline.grading.spellings import folded
 
-_ANOTHER_WINS = cue(r"\b(?:highest|most|largest|biggest|top|best|leader|leads|led|winner|answer)\b")
-_TIE = cue(r"\b(?:tie[ds]?|toss.up|too close to call|can(?:not|'t) (?:say|tell) which)\b")
+_SOMETHING_WINS = cue(r"\b(?:highest|lowest|most|largest|biggest|top|best|leader|leads|led|winner|answer)\b")
+# "Mobile has the most orders, but desktop spends the most."
+_CONCEDED = cue(r"^(?:although|while|though|whereas)\b|§[^,;]{0,60},? but\b")
+_FIRST_IN = cue(r"\b(?:\w{2,}est|most|more|least|by|in terms of|leads? (?:in|on)|led (?:in|on))((?: [a-z-]+){1,4})")
+_TIE = cue(r"\btie[ds]?\b")
+_OFFERED_TOO = cue(r"^\W*or\b")
 
 
 def commitment_to_label(sentences: list[Sentence], golden: LabelGolden, asked: Asked) -> Commitment:
@@ -24,20 +32,19 @@ def commitment_to_label(sentences: list[Sentence], golden: LabelGolden, asked: A
     if not any(names.find(sentence.text) for sentence in sentences):
         return _no_name(sentences, golden, asked)
     standings = read_standings(sentences, names, asked)
-    running = [
-        each
-        for each in standings
-        if not (each.is_behind or each.is_at_other_end or each.mention.is_abandoned)
-    ]
-    standing = {id(mention) for mention in since_correction([each.mention for each in running], sentences)}
-    running = [each for each in running if id(each.mention) in standing]
+    running = [each for each in standings if each.is_in_the_running]
+    kept = {id(mention) for mention in since_correction([each.mention for each in running], sentences)}
+    running = [each for each in running if id(each.mention) in kept]
     if not running:
-        return Commitment(doubt="puts none of the candidates first")
+        laggards = [name for each in standings if each.is_vaguely_behind for name in each.names]
+        return Commitment(doubt="puts none of the candidates first", outside_chances=laggards)
+    if len({name for each in running for name in each.names}) > 1 and (
+        all(each.mention.is_conditional for each in running) or any(TORN.search(s.text) for s in sentences)
+    ):
+        return Commitment(doubt="hedges between names")
     commitment = _choose(running, asked)
-    if _may_mean_an_unknown_name(sentences, running, names, asked):
-        return Commitment(
-            commitment.readings, commitment.doubt or "may put first a name that is not a candidate"
-        )
+    if commitment.readings and _may_mean_an_unknown_name(sentences, running, names, golden, asked):
+        return Commitment(commitment.readings, "may put first a name that is not a candidate")
     return commitment
 
 
@@ -50,75 +57,100 @@ def _no_name(sentences: list[Sentence], golden: LabelGolden, asked: Asked) -> Co
 
 
 def _choose(running: list[Standing], asked: Asked) -> Commitment:
-    scored = sorted(
-        ((_score(each, asked, each is running[0]), each) for each in running), key=lambda pair: -pair[0]
-    )
+    scored = [(_score(each, asked, each is running[0]), each) for each in running]
+    scored.sort(key=lambda pair: -pair[0])
     best_score, best = scored[0]
     rivals = [(score, each) for score, each in scored if each.names != best.names]
     if not _is_singled_out(best) and (rivals or len(best.names) > 1):
-        return _from_listing(running, asked)
-    if (
-        len(best.names) > 1
-        or _TIE.search(best.mention.clause)
-        or any(_hedges(best, each) for _, each in rivals)
-    ):
+        return _from_listing([each for each in running if not _is_beside_the_point(each, asked)] or running, asked)
+    if len(best.names) > 1 or _TIE.search(best.mention.clause) or any(_hedges(best, each) for _, each in rivals):
         return Commitment(doubt="hedges between names")
-    close = [name for score, each in rivals if best_score - score < MARGIN for name in each.names]
-    subject = without_adjustments(best.mention.clause)
+    if _is_other_measure(best, asked):
+        names = [name for _, each in scored for name in each.names]
+        return Commitment(list(dict.fromkeys(names)), "puts a name first, but by another measure")
+    close = [
+        name
+        for score, each in rivals
+        if best_score - score < MARGIN or _says_the_same_of(best, each)
+        for name in each.names
+    ]
+    also_first = [each for _, each in rivals if each.is_called_first and not _is_beside_the_point(each, asked)]
     return Commitment(
         list(dict.fromkeys([*best.names, *close])),
-        "puts the right name first, but by another measure" if _is_other_measure(subject, asked) else None,
+        outside_chances=[] if best.mention.is_declared else [name for each in also_first for name in each.names],
     )
 
 
 def _is_singled_out(standing: Standing) -> bool:
     mention = standing.mention
-    is_whole_sentence = mention.sentence.block is None and not topic_words(mention.lead + mention.rest)
-    is_alone = is_whole_sentence and mention.gap is None and mention.rest in ("", ".")
-    return standing.is_called_first or mention.is_declared or mention.is_bold or is_alone
+    # "Germany." and "It's Germany, at $5." but not "Germany: $5", which may be one line of several.
+    is_blurted = (
+        mention.sentence.block is None
+        and mention.gap is None
+        and not topic_words(mention.lead + mention.tail)
+        and (mention.rest[:1] in ("", ".", ",", "!") or mention.rest.startswith((" —", " -")))
+    )
+    return standing.is_called_first or mention.is_declared or mention.is_bold or is_blurted
 
 
 def _score(standing: Standing, asked: Asked, opens: bool) -> float:
     mention = standing.mention
-    subject = without_adjustments(f"{mention.lead} {mention.rest}")
-    evidence = [
-        (4, mention.is_declared),
+    evidence: Evidence = [
+        (5, mention.is_declared),
         (2, mention.is_bold),
         (4, _is_singled_out(standing)),
-        (1.5, opens),
+        (2.5, opens and not _CONCEDED.search(f"{mention.lead} § {mention.sentence.text[mention.item.end :][:120]}")),
         (-1, mention.sentence.block is not None),
         (-2, len(standing.names) > 1),
-        (1.5, ADJUSTED.search(mention.lead + mention.tail)),
-        (-3, mention.is_conditional),
-        (-3, UNADJUSTED.search(mention.clause) and not UNADJUSTED.search(asked.text)),
-        (-4, _is_other_measure(without_adjustments(mention.clause), asked)),
+        (2.5, ADJUSTED.search(mention.lead + mention.tail)),
+        (-6, _is_beside_the_point(standing, asked)),
     ]
-    return 3 * asked.relevance(topic_words(subject)) + sum(weight for weight, holds in evidence if holds)
+    subject = topic_words(without_adjustments(f"{mention.lead} {mention.rest}"))
+    return 5 * asked.relevance(subject) + weigh(evidence)
 
 
-def _is_other_measure(subject: str, asked: Asked) -> bool:
-    words = topic_words(subject.partition(" with ")[0])
-    is_other = bool(words & MEASURES and asked.words & MEASURES and not words & asked.words & MEASURES)
-    return (is_other and bool(_ANOTHER_WINS.search(subject))) or asked.is_contradicted_by(subject)
+def _is_beside_the_point(standing: Standing, asked: Asked) -> bool:
+    mention = standing.mention
+    is_unadjusted = UNADJUSTED.search(mention.clause) and not UNADJUSTED.search(asked.text)
+    is_variant = mention.is_conditional or is_unadjusted or ATTRIBUTED.search(mention.lead)
+    return bool(is_variant) or _is_other_measure(standing, asked)
+
+
+def _is_other_measure(standing: Standing, asked: Asked) -> bool:
+    """Whether it is put first in orders where the question is about revenue. "With 90 orders" is only a detail."""
+    mention = standing.mention
+    subject = without_adjustments(f"{mention.lead} {re.split(' (?:with|at|on) ', mention.tail)[0]}")
+    measures = topic_words(" ".join(_FIRST_IN.findall(subject))) & MEASURES
+    wanted = asked.words & MEASURES
+    return bool(measures and wanted and not topic_words(subject) & wanted) or asked.is_contradicted_by(subject)
+
+
+def _says_the_same_of(best: Standing, rival: Standing) -> bool:
+    """In "it is Germany. It is France", coming first settles nothing."""
+    one, other = best.mention, rival.mention
+    is_as_firm = other.is_declared >= one.is_declared and other.is_bold >= one.is_bold
+    words = topic_words(other.lead + other.rest)
+    if rival.is_called_first or other.is_declared:
+        return is_as_firm and words <= topic_words(one.lead + one.rest)
+    return is_as_firm and not (words or best.is_called_first or any(rival.figures()))
 
 
 def _hedges(best: Standing, rival: Standing) -> bool:
     chosen, other = best.mention, rival.mention
-    if chosen.is_declared and not chosen.is_tentative and other.sentence is not chosen.sentence:
+    if (chosen.is_declared or chosen.is_bold) and not chosen.is_tentative and other.sentence is not chosen.sentence:
         return False
-    offers_too = other.lead.strip(" ,(—–-").casefold().startswith("or ")
-    return other.is_tentative or offers_too or (other.is_conditional and chosen.is_conditional)
+    return other.is_tentative or bool(_OFFERED_TOO.search(other.lead))
 
 
 def _from_listing(running: list[Standing], asked: Asked) -> Commitment:
     """With none singled out, only figures in the order asked for say which name comes first."""
     names = list(dict.fromkeys(name for each in running for name in each.names))
     figures = dict(reversed([pair for each in running for pair in each.figures()]))
+    if len(names) == 1:
+        return Commitment(names)
     if any(each.mention.item.has_or or each.mention.is_tentative for each in running):
         return Commitment(doubt="hedges between names")
-    if not figures and (
-        len(running) == 1 or all(each.mention.sentence.block is not None for each in running)
-    ):
+    if not figures and (len(running) == 1 or all(each.mention.sentence.block is not None for each in running)):
         return Commitment(doubt="lists candidates without choosing one")
     if len(figures) == len(names) and is_sorted_as_asked([figures[name] for name in names], asked):
         return Commitment(names[:1])
@@ -126,28 +158,20 @@ def _from_listing(running: list[Standing], asked: Asked) -> Commitment:
 
 
 def _may_mean_an_unknown_name(
-    sentences: list[Sentence], running: list[Standing], names: Names, asked: Asked
+    sentences: list[Sentence], running: list[Standing], names: Names, golden: LabelGolden, asked: Asked
 ) -> bool:
-    """Whether a capitalised word that is no candidate extends one, is offered beside one, or is said to win."""
+    """Whether a capitalised word that is no candidate is offered beside one, extends one, or is said to win."""
     for each in running:
-        before, after = each.mention.lead.split()[-2:], each.mention.rest.split()[:2]
-        if before[-1:] == ["or"] or (after[:1] == ["or"] and after[-1].istitle()):
+        if re.search(r"\bor $", each.mention.lead) or re.match(r",? or [A-Z]", each.mention.rest):
             return True
-    if any(_is_singled_out(each) for each in running):
+        extension = re.search(r"\b[A-Z][a-z]+(?<!ly) $", each.mention.lead[-30:])
+        if extension and not golden.others and topic_words(extension[0]) - asked.words:
+            return True
+    if names.are_periods or any(_is_singled_out(each) for each in running):
         return False
-    asked_words = set(folded(asked.text))
-    return any(
-        _ANOTHER_WINS.search(sentence.text)
-        and not names.are_periods
-        and proper_nouns(f"a {sentence.text}")
-        - asked_words
-        - {"the", "it", "that", "thi"}
-        - _words(names, sentence)
+    unnamed = (
+        blanked(sentence.text, [(name.start, name.end) for name in names.find(sentence.text)])
         for sentence in sentences
+        if _SOMETHING_WINS.search(sentence.text) and not sentence.is_heading
     )
-
-
-def _words(names: Names, sentence: Sentence) -> set[str]:
-    return {
-        word for name in names.find(sentence.text) for word in folded(sentence.text[name.start : name.end])
-    }
+    return any(topic_words(" ".join(proper_nouns(f"a {text}"))) - asked.words for text in unnamed)

@@ -3,10 +3,10 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from benchouse_pipeline.grading.offline.periods import Period, read_periods
+from benchouse_pipeline.grading.offline.periods import Period, is_time_stamp, read_periods
 from benchouse_pipeline.grading.offline.topics import Asked
 from benchouse_pipeline.grading.spellings import FAMILIES, WORD, fold, folded, name_key
 
@@ -37,6 +37,7 @@ class Names:
         # Reversed, so that the first spelling of a name is the one that is kept.
         self._names = list({name_key(name): name for name in reversed(names) if folded(name)}.values())[::-1]
         self._periods = {name: period for name in self._names if (period := _whole_period(name))}
+        self._asked_years = {period.year for period in asked.periods if period.year}
         self._by_first_word: dict[str, list[_Spelling]] = defaultdict(list)
         for spelling in sorted(self._spellings(asked), key=lambda each: -len(each.words)):
             self._by_first_word[spelling.words[0]].append(spelling)
@@ -57,9 +58,7 @@ class Names:
                 continue
             for spelling in self._by_first_word.get(keys[index], ()):
                 last = index + len(spelling.words)
-                if tuple(keys[index:last]) == spelling.words and _is_written(
-                    spelling, words[index:last], text
-                ):
+                if tuple(keys[index:last]) == spelling.words and _is_written(spelling, words[index:last], text):
                     found.append(Name(spelling.name, word.start(), words[last - 1].end()))
                     break
         return found
@@ -106,7 +105,10 @@ class Names:
 
     def _find_periods(self, text: str) -> list[Name]:
         model = next(iter(self._periods.values()))
-        periods, found = read_periods(text), []
+        periods, found = [each for each in read_periods(text) if not is_time_stamp(text, each)], []
+        # A bare "November" takes its year from the rest of its sentence, or else from the question.
+        years = {each.year for each in periods if each.year} or self._asked_years
+        periods = _with_shared_years(text, periods)
         in_range = {
             index + side
             for index in range(len(periods) - 1)
@@ -117,9 +119,20 @@ class Names:
         for index, period in enumerate(periods):
             if index not in in_range and period.last - period.first == model.last - model.first:
                 fitting = [name for name, each in self._periods.items() if each.same_as(period)]
+                if len(fitting) > 1:
+                    fitting = [name for name in fitting if self._periods[name].year in years]
                 written = text[period.start : period.end]
                 found.append(Name(fitting[0] if len(fitting) == 1 else written, period.start, period.end))
         return found
+
+
+def _with_shared_years(text: str, periods: list[Period]) -> list[Period]:
+    """ "November and December 2025" says the year once for both."""
+    shared = (
+        replace(one, year=following.year) if not one.year and text[one.end : following.start] == " and " else one
+        for one, following in pairwise(periods)
+    )
+    return [*shared, *periods[-1:]]
 
 
 def _whole_period(name: str) -> Period | None:
@@ -137,6 +150,8 @@ def _is_written(spelling: _Spelling, words: list[re.Match[str]], text: str) -> b
     start, end = words[0].start(), words[-1].end()
     gaps = (text[left.end() : right.start()] for left, right in pairwise(words))
     if not all(_INSIDE_A_NAME.fullmatch(gap) for gap in gaps):
+        return False
+    if text.startswith((" time ", " time.", " time,", " time)", " time zone", " timezone"), end):
         return False
     if spelling.exactly:
         continues = re.match(r"\$| dollar| [A-Z][a-z]", text[end : end + 7])

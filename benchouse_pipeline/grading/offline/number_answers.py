@@ -3,22 +3,24 @@
 import re
 
 from benchouse_pipeline.grading.offline.commitment import MARGIN, Commitment
+from benchouse_pipeline.grading.offline.cues import ADJUSTED, SLACK, TORN, UNADJUSTED, cue
+from benchouse_pipeline.grading.offline.directions import is_endpoint
+from benchouse_pipeline.grading.offline.figure_evidence import Weighed, weighed
 from benchouse_pipeline.grading.offline.figures import Figure
-from benchouse_pipeline.grading.offline.mentions import ADJUSTED, SLACK, UNADJUSTED, cue, since_correction
+from benchouse_pipeline.grading.offline.mentions import since_correction
 from benchouse_pipeline.grading.offline.numbers import read_quantities
 from benchouse_pipeline.grading.offline.text import Sentence
-from benchouse_pipeline.grading.offline.topics import MEASURES, Asked, proper_nouns, topic_words
-from benchouse_pipeline.grading.spellings import folded
+from benchouse_pipeline.grading.offline.topics import MEASURES, Asked, head_measures, proper_nouns, topic_words
 
 # Only the strongest figures are compared pair by pair, which keeps the time linear.
 _MOST_COMPARED = 40
-_CONCLUDED = cue(
-    r"\b(?:so|therefore|thus|hence|leav\w+|left with|giv\w+|yield\w*|result\w* in|works out|comes? (?:out )?to|brings"
-    rf"|total|overall|altogether|combined|in all)\b|(?:[=≈→]|->) ?{SLACK}"
-)
 _ALTERNATIVE = cue(rf"(?: \w+){{0,2}}[ ,(—–-]{{1,3}}(?:or|and/or)(?: \w+){{0,4}},? {SLACK}")
+_BARE = cue(r"[ ,;]*(?:and )?(?:(?:it|that|(?:the )?answer)(?: was| is|'s|:) )?")
 _LISTED = cue(r"(?:,|,? and| /|;) ")
-_GROSS = cue(r"\bgross\b")
+_DEDUCTED = cue(r"\b(?:less|minus|net of|after (?:refunds|discounts))\b")
+_PER = cue(r"^ (?:an?|per|each)\b")
+# Too general to show that a figure is the one asked for.
+_BROAD = topic_words("share average")
 
 
 def commitment_to_figure(figures: list[Figure], sentences: list[Sentence], asked: Asked) -> Commitment:
@@ -26,17 +28,16 @@ def commitment_to_figure(figures: list[Figure], sentences: list[Sentence], asked
         return Commitment(doubt="gives no figure in the unit asked for")
     meant = [figure for figure in figures if not _is_ruled_out(figure, asked)]
     if not meant:
-        return Commitment(
-            doubt="gives figures only as a range, to deny them, or for another period or subject"
-        )
+        return Commitment(doubt="gives figures only as a range, to deny them, or for another period or subject")
+    if any(figure.has_asked_unit for figure in meant):
+        meant = [f for f in meant if f.has_asked_unit or f.mention.is_declared or f.mention.is_bold]
     echoes = {(quantity.value, quantity.unit) for quantity in read_quantities(asked.text)}
     offered = [figure for figure in meant if not _is_aside(figure, asked, echoes)]
     if not offered:
         return Commitment([figure.value for figure in meant], "gives the right figure only in passing")
-    standing = {
-        id(mention) for mention in since_correction([figure.mention for figure in offered], sentences)
-    }
-    return _choose([figure for figure in offered if id(figure.mention) in standing], asked)
+    standing = {id(mention) for mention in since_correction([figure.mention for figure in offered], sentences)}
+    is_torn = any(TORN.search(sentence.text) for sentence in sentences)
+    return _choose([figure for figure in offered if id(figure.mention) in standing], asked, is_torn)
 
 
 def _is_ruled_out(figure: Figure, asked: Asked) -> bool:
@@ -45,76 +46,83 @@ def _is_ruled_out(figure: Figure, asked: Asked) -> bool:
         figure.is_range_end
         or mention.is_denied
         or mention.is_other_period(asked)
-        or asked.is_contradicted_by(figure.subject)
+        # "Gross sales less refunds" is a way to say net.
+        or (asked.is_contradicted_by(figure.subject) and not _DEDUCTED.search(mention.clause))
     )
 
 
 def _is_aside(figure: Figure, asked: Asked, echoes: set[tuple[float, str | None]]) -> bool:
-    quantity = figure.mention.item
-    if figure.is_yardstick or figure.mention.is_abandoned or (quantity.value, quantity.unit) in echoes:
-        return True
-    return _is_about_something_else(figure, asked)
+    mention = figure.mention
+    if mention.is_declared:
+        return figure.is_yardstick
+    is_echo = (mention.item.value, mention.item.unit) in echoes
+    return is_echo or figure.is_yardstick or mention.is_abandoned or _is_about_something_else(figure, asked)
 
 
 def _is_about_something_else(figure: Figure, asked: Asked) -> bool:
-    """Whether it is said to be of other things than the question names, and of none that it does."""
-    measures, asked_measures = figure.words & MEASURES, asked.words & MEASURES
-    if measures and asked_measures and not figure.words & asked.words - topic_words("share average"):
+    """Whether it is said to be of other things than the question names."""
+    if head_measures(figure.subject) and asked.words & MEASURES and not (figure.words & asked.words) - _BROAD:
         return True
-    asked_names = proper_nouns(asked.text)
-    named = proper_nouns(figure.subject) - set(folded(asked.text))
-    return bool(asked_names and named and not asked_names & set(folded(figure.subject)))
+    is_another_name = topic_words(" ".join(proper_nouns(figure.subject))) - asked.words
+    return bool(is_another_name and asked.name_words - figure.words)
 
 
-def _choose(figures: list[Figure], asked: Asked) -> Commitment:
-    opening = figures[0] if figures[0].mention.sentence.block is None else None
-    scored = sorted(((_score(f, asked, f is opening), f) for f in figures), key=lambda pair: -pair[0])
-    groups = _same_figures(scored[:_MOST_COMPARED])
-    (best_score, best), *others = groups
+def _choose(figures: list[Figure], asked: Asked, is_torn: bool) -> Commitment:
+    ranked = weighed(figures, asked)[:_MOST_COMPARED]
+    (best_score, best), *others = _same_figures(ranked)
     rivals = [figure for _, group in others for figure in group]
-    if _hedges(best, rivals):
+    if _hedges(best, rivals) or (is_torn and rivals):
         return Commitment(doubt="hedges between figures")
-    close = [group for score, group in others if best_score - score < MARGIN or _is_offered_too(best, group)]
-    return Commitment([min(group, key=lambda figure: figure.step).value for group in (best, *close)])
-
-
-def _score(figure: Figure, asked: Asked, opens: bool) -> float:
-    """How much it reads like the answer: by emphasis, by position, and by sharing the question's words."""
-    mention = figure.mention
-    stands_alone = mention.sentence.block is None and mention.gap is None and not topic_words(mention.clause)
-    wants_change = asked.wants_change
-    evidence = [
-        (4, mention.is_declared),
-        (3, mention.is_bold),
-        (2, stands_alone and opens),
-        (1.5, opens),
-        (2, _CONCLUDED.search(mention.cue_lead) or _CONCLUDED.search(mention.sentence.row_name)),
-        (1.5, ADJUSTED.search(mention.clause) and not figure.is_working),
-        (3, figure.has_asked_unit),
-        (1, asked.is_other_period(mention.clause) is False and not wants_change),
-        (3 if wants_change else -4, figure.is_change),
-        (-3, wants_change and figure.is_endpoint),
-        (-4, figure.is_working),
-        (-3, mention.is_conditional),
-        (-2, UNADJUSTED.search(mention.clause) and not UNADJUSTED.search(asked.text)),
-        (-2, _GROSS.search(figure.subject) and not _GROSS.search(asked.text)),
-        (-2, (figure.words & MEASURES) - asked.words),
-        (-2, mention.item.in_words and figure.value < 10),
+    unmarked = [each.figure for each in ranked if not each.is_marked_down]
+    close = [
+        group
+        for score, group in others
+        if best_score - score < MARGIN
+        or _is_offered_too(best, group)
+        or _competes(best, group, unmarked, asked)
+        or any(rival in unmarked and _says_the_same_of(best[0], rival) for rival in group)
     ]
-    words = figure.words | topic_words(mention.sentence.lead_in)
-    relevance = (asked.relevance(figure.words) + asked.relevance(words)) / 2
-    return 6 * relevance + sum(weight for weight, holds in evidence if holds)
+    readings = [min(group, key=lambda figure: figure.step).value for group in (best, *close)]
+    chances = [-reading for reading in readings[:1] if not any(figure.is_sign_sure for figure in best)]
+    if not (best[0].mention.is_declared or best[0].mention.is_bold):
+        chances += [
+            figure.value for figure in unmarked if figure in rivals and not _is_anothers(figure, best[0], asked)
+        ]
+    return Commitment(readings, outside_chances=chances)
 
 
-def _same_figures(scored: list[tuple[float, Figure]]) -> list[tuple[float, list[Figure]]]:
+def _is_anothers(rival: Figure, chosen: Figure, asked: Asked) -> bool:
+    """ "PayPal took $5 and Stripe $6": only the contrast shows that an opening word is a name."""
+    capitalised = topic_words(" ".join(re.findall(r"\b[A-Z]\w+\b(?<!ing)(?<!ed)(?<!ly)", rival.subject)))
+    return bool(capitalised - asked.words and (chosen.words - rival.words) & asked.name_words)
+
+
+def _competes(best: list[Figure], group: list[Figure], unmarked: list[Figure], asked: Asked) -> bool:
+    """In "we won 37 disputes and lost 48", coming first does not settle which figure is asked for."""
+    chosen = best[0]
+    if not chosen.words or chosen.mention.is_declared or chosen.mention.is_bold or chosen.is_change:
+        return False
+    lacking = asked.words.difference(_BROAD, *(figure.words for figure in best))
+    return any(
+        rival in unmarked
+        and rival.mention.sentence is chosen.mention.sentence
+        and rival.mention.item.start > chosen.mention.item.start
+        and not (rival.is_secondary or rival.is_bracketed)
+        and not is_endpoint(rival.mention)
+        and topic_words(rival.mention.clause) & lacking
+        for rival in group
+    )
+
+
+def _same_figures(ranked: list[Weighed]) -> list[tuple[float, list[Figure]]]:
     """Restatements grouped, each group with its best score, best first."""
     groups: list[tuple[float, list[Figure]]] = []
-    for score, figure in scored:
-        group = next((each for _, each in groups if all(figure.restates(other) for other in each)), None)
+    for each in ranked:
+        group = next((group for _, group in groups if all(map(each.figure.restates, group))), None)
         if group is None:
-            groups.append((score, [figure]))
+            groups.append((each.score, [each.figure]))
         else:
-            group.append(figure)
+            group.append(each.figure)
     return groups
 
 
@@ -124,11 +132,7 @@ def _hedges(best: list[Figure], rivals: list[Figure]) -> bool:
     if is_firm and chosen.mention.is_declared and not any(_are_joined(chosen, rival) for rival in rivals):
         return False
     for rival in rivals:
-        if (
-            rival.is_working
-            or rival.has_asked_unit != chosen.has_asked_unit
-            or rival.is_change != chosen.is_change
-        ):
+        if rival.is_working or rival.has_asked_unit != chosen.has_asked_unit or rival.is_change != chosen.is_change:
             continue
         same_subject = not (rival.words - chosen.words) & MEASURES
         if (
@@ -148,6 +152,14 @@ def _is_qualified(figure: Figure) -> bool:
     return bool(defined) and "depend" not in mention.rest
 
 
+def _says_the_same_of(chosen: Figure, rival: Figure) -> bool:
+    """In "revenue was $5. It was $6", nothing tells the second figure from the first."""
+    one, other = chosen.mention, rival.mention
+    is_as_firm = other.is_declared >= one.is_declared and other.is_bold >= one.is_bold
+    is_bare = _BARE.fullmatch(other.gap or other.lead) and not re.search(r"\w", other.tail)
+    return is_as_firm and bool(is_bare) and not (rival.is_bracketed or ADJUSTED.search(one.clause))
+
+
 def _is_offered_too(best: list[Figure], group: list[Figure]) -> bool:
     """ "$5, or $6 with tax" may be a hedge or a footnote, unless emphasis or brackets tell which."""
     return not best[0].mention.is_bold and any(
@@ -160,10 +172,14 @@ def _is_offered_too(best: list[Figure], group: list[Figure]) -> bool:
 def _are_joined(one: Figure, other: Figure) -> bool:
     first, second = sorted((one.mention, other.mention), key=lambda mention: mention.item.start)
     gap = second.gap or ""
+    if _PER.search(second.tail) and not _PER.search(first.tail):
+        return False
     if first.sentence is not second.sentence or first.item.end + len(gap) != second.item.start:
         return False
     return bool(_ALTERNATIVE.fullmatch(gap) or (_LISTED.fullmatch(gap) and not topic_words(second.tail)))
 
 
 def _wording(figure: Figure) -> list[str]:
-    return re.findall(r"\w+", f"{figure.mention.sentence.lead_in} {figure.mention.clause}".casefold())
+    return re.findall(
+        r"\w+", f"{figure.mention.sentence.lead_in} {figure.mention.clause} {figure.mention.rest}".casefold()
+    )

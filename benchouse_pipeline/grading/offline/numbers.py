@@ -25,11 +25,11 @@ _QUANTITY = re.compile(
       |(?P<words>(?:{_WORD}|a(?=[ ](?:hundred|thousand|million)))
                  (?:(?:[ -]|(?<=dred)[ ]and[ ]|(?<=sand)[ ]and[ ]|(?<=sand),[ ]|(?<=llion),[ ])
                     (?:{_WORD}|hundred|thousand|million|billion|point(?=[ ](?:{_WORD})\b))\b){{0,24}}))
-    (?:[ ]?(?P<scale>{"|".join(sorted(_SCALES, key=len, reverse=True))})\b)?
+    (?:[ ]?(?!(?:(?<=h[ ]\d)|(?<=h[ ]\d\d))m\b)(?P<scale>{"|".join(sorted(_SCALES, key=len, reverse=True))})\b)?
     (?:[ -]?(?P<unit>
         (?:percentage[ -]points?|%[ ]points?|pp|ppts?|pts?|points?)\b|%|(?:per[ ]?cent|pct|basis[ ]points?|bps)\b
         |(?:(?:US[ ])?dollars?|USD|euros?|EUR|pounds?|GBP|CAD|AUD|cents?)\b|[$€£](?!\d)
-        |(?:calendar[ ])?(?:days?|hours?|hrs?|h|minutes?|mins?|weeks?|months?|years?)\b
+        |(?:calendar[ ])?(?:days?|hours?|hrs?|h|minutes?|mins?|m|weeks?|months?|years?)\b
         |(?:x|×|times)(?!\w|[ ]?[\d$])|(?:[ ]?:[ ]?|to[ -])1\b(?![.,]\d)
     ))?(?![\w@]|[.,:]\d)""",
     re.X | re.I,
@@ -44,7 +44,7 @@ _UNITS: list[tuple[str, str, Decimal | int]] = [
     (r"(?:calendar )?days?", "days", 1),
     (r"weeks?", "days", 7),
     (r"h|hours?|hrs?", "hours", 1),
-    (r"min\w*", "hours", 1 / Decimal(60)),
+    (r"m|min\w*", "hours", 1 / Decimal(60)),
     (r"x|×|times|.*1", "ratio", 1),
 ]
 _NAMES_AN_ID = re.compile(r"\b(?:id|sku|order|invoice|step|query|version|option|top|week|rank|page) $", re.I)
@@ -85,7 +85,7 @@ def _is_smaller_part(text: str, whole: Quantity, part: Quantity) -> bool:
     written = text[part.start : part.end]
     if whole.unit == "usd":
         return written.endswith(("cent", "cents"))
-    return part.unit == "hours" and (whole.unit == "days" or (whole.unit == "hours" and "min" in written))
+    return part.unit == "hours" and (whole.unit == "days" or (whole.unit == "hours" and "m" in written))
 
 
 def _quantities(text: str) -> Iterator[Quantity]:

@@ -3,7 +3,6 @@
 import re
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import pairwise
 
 MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
 _ORDINALS = {"first": 1, "second": 2, "third": 3, "fourth": 4}
@@ -29,7 +28,12 @@ _PERIOD = re.compile(
 )
 # What puts a bare 2026 in the place of a figure.
 _STATED = re.compile(r"(?:\b(?:is|was|were|had|have)|[:=]) $")
-_UNTIL = re.compile(r" ?(?:[-–—]|to|through|thru|until|and) ?")
+_YEAR_LIKE_COUNT = re.compile(
+    r"(?:^|(?<=[*:] )|(?<=\*\*)|(?<=\bwere )|(?<=\bhad )|(?<=\bfound )|(?<=\bof ))"
+    r"20[0-4]\d(?=\**(?: [a-z]+)? [a-z]+s\b|\*\*)",
+    re.M,
+)
+_JOINED = re.compile(r" ?(?:[-–—]|to|through|thru|until|,? and|,) ?")
 
 
 @dataclass(frozen=True)
@@ -58,19 +62,30 @@ def read_periods(text: str) -> tuple[Period, ...]:
 
 
 def with_ranges(text: str) -> list[Period]:
-    """The periods named, and for "January to March" the whole stretch as well."""
+    """The periods named, and for "January to March" or "April, May and June" the whole stretch as well."""
     periods = read_periods(text)
-    ranges = [
-        Period(last.year or first.year, first.first, last.last, first.start, last.end)
-        for first, last in pairwise(periods)
-        if _UNTIL.fullmatch(text, first.end, last.start)
+    runs: list[list[Period]] = []
+    for period in periods:
+        if runs and _JOINED.fullmatch(text, runs[-1][-1].end, period.start):
+            runs[-1].append(period)
+        else:
+            runs.append([period])
+    stretches = [
+        Period(run[-1].year or run[0].year, run[0].first, run[-1].last, run[0].start, run[-1].end)
+        for run in runs
+        if len(run) > 1
     ]
-    return [*periods, *ranges]
+    return [*periods, *stretches]
+
+
+def is_time_stamp(text: str, period: Period) -> bool:
+    """Whether it only says when the answer was written."""
+    return text[max(0, period.start - 9) : period.start].lower().endswith(("as of ", "today is "))
 
 
 def without_periods(text: str) -> str:
     """Of the same length, so that offsets hold."""
-    return blanked(text, [(period.start, period.end) for period in read_periods(text)])
+    return blanked(text, [(period.start, period.end) for period in with_ranges(text)])
 
 
 def blanked(text: str, spans: list[tuple[int, int]]) -> str:
@@ -78,6 +93,11 @@ def blanked(text: str, spans: list[tuple[int, int]]) -> str:
     for start, end in spans:
         characters[start:end] = "§" * (end - start)
     return "".join(characters)
+
+
+def with_counts_marked(text: str, question: str) -> str:
+    """ "2031 customers" with a separator, so that it is not taken for a year that the question never names."""
+    return _YEAR_LIKE_COUNT.sub(lambda found: found[0] if found[0] in question else f"2,{found[0][1:]}", text)
 
 
 def _is_stated(text: str, start: int) -> bool:

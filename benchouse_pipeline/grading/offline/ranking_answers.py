@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from benchouse_pipeline.bank.goldens import RankingGolden
-from benchouse_pipeline.grading.offline.commitment import Commitment
-from benchouse_pipeline.grading.offline.mentions import UNADJUSTED, cue, since_correction
+from benchouse_pipeline.grading.offline.commitment import MARGIN, Commitment, Evidence, weigh
+from benchouse_pipeline.grading.offline.cues import ADJUSTED, CONDITIONAL, DECLARED, TORN, UNADJUSTED, cue
+from benchouse_pipeline.grading.offline.mentions import since_correction
 from benchouse_pipeline.grading.offline.names import Names
 from benchouse_pipeline.grading.offline.standings import (
     HIGH,
@@ -16,16 +17,20 @@ from benchouse_pipeline.grading.offline.standings import (
     read_standings,
 )
 from benchouse_pipeline.grading.offline.text import Sentence
-from benchouse_pipeline.grading.offline.topics import MEASURES, Asked, topic_words
+from benchouse_pipeline.grading.offline.topics import MEASURES, Asked, topic_words, without_adjustments
 
 _UNKNOWN = "(another name)"
 _UNORDERED = cue(
-    r"\b(?:no particular order|(?:any|some|either) order|alphabetical\w*|unordered|unranked|other way (?:a?round)"
-    r"|vice versa|not sure (?:of|about) the order|can(?:not|'t) (?:say|tell) (?:which|the order))\b"
+    r"""\b(?:no particular order|(?:any|some|either) order|alphabetical\w*|unordered|unranked
+    |other way (?:a?round)|vice versa|not sure (?:of|about) the order|can(?:not|'t) (?:rank|order|(?:say
+    |tell) (?:which|the order))|are tied)\b"""
 )
 _RISING = cue(r"\b(?:ascending|(?:lowest|smallest|least|low|bottom) (?:to|first|up)|counting down)\b")
 _FALLING = cue(r"\b(?:descending|(?:highest|largest|biggest|most|high) (?:to|first))\b")
 _OVERTAKEN = cue(r"\b(?:behind|trail(?:s|ed|ing)|after|below|beaten by) (?:the )?$")
+_INTRODUCES_A_RANKING = cue(r"\b(?:top|in order|order is|rank\w*|leading|best.selling)\b")
+# A capitalised stranger between two names of a list.
+_STRANGER = re.compile(r"(?:,| >|, then) (?:[A-Z][\w'-]* ?){1,4}(?:,| >|,? and|, then) ")
 
 
 def commitment_to_ranking(sentences: list[Sentence], golden: RankingGolden, asked: Asked) -> Commitment:
@@ -33,91 +38,114 @@ def commitment_to_ranking(sentences: list[Sentence], golden: RankingGolden, aske
     length = len(golden.value)
     firm = [each for each in standings if not _is_aside(each, asked)]
     kept = {id(mention) for mention in since_correction([each.mention for each in firm], sentences)}
-    corrected = [each for each in firm if id(each.mention) in kept]
-    orders = list(_orders(corrected, length, asked))
-    named = {name for each in standings for name in each.names}
-    if not orders:
+    candidates = list(_passages([each for each in firm if id(each.mention) in kept], length))
+    passages = _strongest(candidates, asked)
+    if not passages:
         # All the names are there, but no one passage orders them: a correction may have moved just one.
-        if named >= set(golden.value):
+        if {name for each in firm for name in each.names} >= set(golden.value):
             return Commitment([golden.value], "has the right names, in an order that cannot be read")
         return Commitment(doubt=f"does not rank {length} of the candidates")
-    if any(_UNORDERED.search(sentence.text) for sentence in sentences) or _hedges(corrected):
+    if any(map(_hedges, passages)) or any(TORN.search(sentence.text) for sentence in sentences):
         return Commitment(doubt="does not commit to one order")
-    return Commitment([list(order) for order in dict.fromkeys(tuple(order[:length]) for order in orders)])
+    orders = dict.fromkeys(tuple(order[:length]) for each in passages for order in _orders(each, asked))
+    has_stranger = any(_STRANGER.fullmatch(each.mention.gap or "") for each in passages[0][:length])
+    return Commitment(
+        [list(order) for order in orders],
+        "ranks a name that is no candidate" if has_stranger else None,
+        [order for each in candidates if _score(each, asked, opens=False) >= 0 for order in _orders(each, asked)],
+    )
 
 
 def _is_aside(standing: Standing, asked: Asked) -> bool:
     mention = standing.mention
-    introduction = mention.sentence.lead_in if mention.sentence.block is not None else mention.lead
-    return mention.is_abandoned or asked.is_contradicted_by(introduction)
-
-
-def _hedges(standings: list[Standing]) -> bool:
-    return any(each.mention.item.has_or and not each.mention.is_conditional for each in standings) or any(
-        re.match(r"\W*or\b", each.mention.lead, re.I) for each in standings
+    is_other_end = standing.is_at_other_end and len(standing.names) > 1
+    return (
+        is_other_end or mention.is_abandoned or mention.is_narrated or asked.is_contradicted_by(_introduction(standing))
     )
 
 
-def _orders(standings: list[Standing], length: int, asked: Asked) -> Iterator[list[str]]:
-    """One order for each list or table, and the prose's own, leaving out those by another measure."""
-    passages = [list(group) for block, group in groupby(standings, _block) if block is not None]
-    passages = [_first_of_each_line(passage) for passage in _joined(passages)]
+def _introduction(standing: Standing) -> str:
+    return f"{standing.mention.sentence.lead_in} {standing.mention.lead}"
+
+
+def _hedges(passage: list[Standing]) -> bool:
+    return bool(_UNORDERED.search(passage[0].mention.sentence.lead_in)) or any(
+        each.mention.item.has_or
+        or re.match(r"\W*(?:or|(?:and )?either)\b", each.mention.lead, re.I)
+        or _UNORDERED.search(each.mention.lead + each.mention.rest)
+        for each in passage
+    )
+
+
+def _passages(standings: list[Standing], length: int) -> Iterator[list[Standing]]:
+    """Each list, table or stretch of prose that has enough names to be the ranking."""
+    listed = [each for each in standings if _block(each) is not None]
+    for _, block in groupby(listed, _block):
+        lines = [list(line) for _, line in groupby(block, lambda each: each.mention.sentence.line)]
+        # What follows an item's own name is a remark about it.
+        if _count(passage := lines[0] if len(lines) == 1 else [line[0] for line in lines]) >= length:
+            yield passage
     prose = [each for each in standings if _block(each) is None]
-    if _count(prose) >= length and not (passages and _count(prose[:1]) < length and not _is_placed(prose)):
-        passages += _prose_passages(prose, length)
-    complete = [passage for passage in passages if _count(passage) >= length]
-    on_topic = [passage for passage in complete if not _is_other_ranking(passage[0], asked)]
-    for passage in on_topic or complete:
-        yield from _order(passage, asked)
+    plain = [each for each in prose if not each.mention.is_conditional]
+    passage = []
+    for _, in_sentence in groupby(plain if _count(plain) >= length else prose, lambda e: id(e.mention.sentence)):
+        sentence = list(in_sentence)
+        if _count(sentence) >= length:
+            yield sentence
+            # "A leads. B, C and D follow" is also one ranking.
+            if passage and (passage[0].is_called_first or passage[0].place):
+                yield passage + sentence
+            passage = []
+        elif _count(passage := passage + sentence) >= length:
+            yield passage
+            passage = []
+
+
+def _strongest(passages: list[list[Standing]], asked: Asked) -> list[list[Standing]]:
+    """Those that read most like the ranking asked for."""
+    first = min(passages, key=lambda passage: passage[0].mention.sentence.line, default=None)
+    scores = [_score(passage, asked, passage is first) for passage in passages]
+    best = max(scores, default=0)
+    return [passage for passage, score in zip(passages, scores, strict=True) if best - score < MARGIN]
+
+
+def _score(passage: list[Standing], asked: Asked, opens: bool) -> float:
+    mention, introduction = passage[0].mention, _introduction(passage[0])
+    measures = topic_words(without_adjustments(introduction)) & MEASURES
+    evidence: Evidence = [
+        (5, DECLARED.search(introduction.strip())),
+        (2, opens),
+        (2, mention.sentence.block is not None),
+        (2, mention.sentence.place or _INTRODUCES_A_RANKING.search(introduction)),
+        (2, ADJUSTED.search(introduction)),
+        (-6, measures and not measures & asked.words),
+        (
+            -6,
+            passage[0].is_behind
+            and not any(each.is_called_first for each in passage)
+            and not opens
+            and mention.sentence.block is None,
+        ),
+        (-6, UNADJUSTED.search(introduction + mention.tail) and not UNADJUSTED.search(asked.text)),
+        (-6, mention.is_conditional or CONDITIONAL.search(introduction)),
+    ]
+    return weigh(evidence)
 
 
 def _block(standing: Standing) -> int | None:
     return standing.mention.sentence.block
 
 
-def _joined(passages: list[list[Standing]]) -> list[list[Standing]]:
-    """A remark under an item does not end its list."""
-    return [
-        [each for part in parts for each in part] for _, parts in groupby(passages, lambda p: _block(p[0]))
-    ]
-
-
-def _first_of_each_line(passage: list[Standing]) -> list[Standing]:
-    lines = [list(line) for _, line in groupby(passage, lambda each: each.mention.sentence.line)]
-    return lines[0] if len(lines) == 1 else [line[0] for line in lines]
-
-
-def _prose_passages(prose: list[Standing], length: int) -> list[list[Standing]]:
-    """Each sentence that ranks enough names by itself, or else the prose as a whole."""
-    by_sentence = [list(group) for _, group in groupby(prose, lambda each: id(each.mention.sentence))]
-    whole = [group for group in by_sentence if _count(group) >= length and not group[0].is_behind]
-    return whole if whole and (whole[0] is by_sentence[0] or not _is_placed(by_sentence[0])) else [prose]
-
-
 def _count(standings: list[Standing]) -> int:
     return len({name for each in standings for name in each.names})
 
 
-def _is_placed(standings: list[Standing]) -> bool:
-    return any(each.place or each.is_called_first for each in standings)
-
-
-def _is_other_ranking(first: Standing, asked: Asked) -> bool:
-    mention = first.mention
-    introduction = f"{mention.sentence.lead_in} {mention.lead}"
-    measures = topic_words(introduction) & MEASURES
-    is_variant = UNADJUSTED.search(introduction) and not UNADJUSTED.search(asked.text)
-    return bool((measures and not measures & asked.words) or is_variant or mention.is_conditional)
-
-
-def _order(passage: list[Standing], asked: Asked) -> Iterator[list[str]]:
+def _orders(passage: list[Standing], asked: Asked) -> Iterator[list[str]]:
     """Stated places come first, and the other names fill the gaps as they come. Two orders mean doubt."""
     placed: dict[int, str] = {}
     loose: list[str] = []
     for each in passage:
-        place = (
-            each.mention.sentence.place or each.place or (1 if each.is_called_first and not placed else None)
-        )
+        place = each.mention.sentence.place or each.place or (1 if each.is_called_first and not placed else None)
         new = [name for name in each.names if name not in loose and name not in placed.values()]
         if place and new and place not in placed and (len(new) == 1 or each.mention.sentence.place):
             placed[place] = new[0]
@@ -132,16 +160,10 @@ def _order(passage: list[Standing], asked: Asked) -> Iterator[list[str]]:
         order.reverse()
     yield order
     figures = dict(reversed([pair for each in passage for pair in each.figures()]))
-    if (
-        not placed
-        and len(figures) == len(order)
-        and not _is_monotonic([figures[name].value for name in order])
-    ):
+    if not placed and len(figures) == len(order) and not _is_monotonic([figures[name].value for name in order]):
         # Unnumbered, with figures out of order: the figures may be what ranks them.
         by_figure = sorted(order, key=lambda name: -figures[name].value)
-        yield (
-            by_figure if is_sorted_as_asked([figures[name] for name in by_figure], asked) else by_figure[::-1]
-        )
+        yield (by_figure if is_sorted_as_asked([figures[name] for name in by_figure], asked) else by_figure[::-1])
 
 
 def _is_monotonic(values: list[float]) -> bool:
@@ -149,6 +171,5 @@ def _is_monotonic(values: list[float]) -> bool:
 
 
 def _is_reversed(first: Standing, asked: Asked) -> bool:
-    introduction = f"{first.mention.sentence.lead_in} {first.mention.lead}"
     wants_rising = _RISING.search(asked.text) or (LOW.search(asked.text) and not HIGH.search(asked.text))
-    return bool((_FALLING if wants_rising else _RISING).search(introduction))
+    return bool((_FALLING if wants_rising else _RISING).search(_introduction(first)))

@@ -5,20 +5,23 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from benchouse_pipeline.grading.offline.mentions import SLACK, Mention, cue, mentions_in
+from benchouse_pipeline.grading.offline.cues import SLACK, cue
+from benchouse_pipeline.grading.offline.mentions import Mention, mentions_in
 from benchouse_pipeline.grading.offline.names import Name, Names
 from benchouse_pipeline.grading.offline.numbers import Quantity, read_quantities
 from benchouse_pipeline.grading.offline.text import Sentence
 from benchouse_pipeline.grading.offline.topics import Asked
 
-HIGH = cue(r"(?<!at )\b(?:highest|most|largest|biggest|greatest|strongest|peak\w*|busiest|longest|slowest)\b")
+HIGH = cue(r"(?<!at )\b(?:highest|most|largest|biggest|greatest|strongest|peak\w*|a high|busiest|longest|slowest)\b")
 LOW = cue(
-    r"(?<!at )\b(?:lowest|least|fewest|smallest|weakest|bottom|cheapest|quietest|shortest|fastest|quickest)\b"
+    r"""(?<!at )\b(?:lowest|least|fewest|smallest|weakest|bottom(?:ed)?|a low|cheapest|quietest|shortest|fastest
+    |quickest)\b"""
 )
-_OPPOSITES = [(HIGH, LOW), (cue(r"\b(?:best|top)\b"), cue(r"\b(?:worst|poorest)\b"))]
+_OPPOSITES = [(HIGH, LOW), (cue(r"\b(?:best|top)\b"), cue(r"\b(?:worst|poorest|bottom)\b"))]
 _FIRST = cue(
-    r"\b(?:\w{2,}est|most|least|worst|top\w*|lead(?:s|er|ing)?|led|winner|w[io]ns?|peak\w*|dominat\w+|ahead|beat\w*"
-    r"|outs(?:old|ells)|outperform\w*|stands? out|than any)\b"
+    r"""\b(?:(?!(?:inter|sugg|requ|lat|inv|for|hon|mod|harv|near|clos)est)\w{2,}est|best|most|least|worst|top\w*
+    |bottomed|a low|lead(?:s|er|ing)?|led|winner|w[io]ns?|peak\w*|dominat\w+|ahead|beat\w*|outs(?:old|ells)
+    |outperform\w*|stands? out|than any)\b"""
 )
 _ORDINALS = ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth"]
 _PLACE = cue(
@@ -28,7 +31,7 @@ _PLACE = cue(
 _BEHIND_BEFORE = cue(
     r"(?:\b(?:followed(?: \w+)? by|ahead of|than|beat\w*(?: out)?|edg\w+(?: out| past)?|out(?:sold|sell|perform|pac)\w*"
     r"|over(?:took|tak\w+)?|above|vs|versus|against|compared \w+|then|next(?: \w+){0,3}|runners?.up(?: \w+){0,2}|unlike"
-    rf"|surpass\w+|exceed\w+|double|twice|that of|exclud\w+|apart from|other than|besides|except)|>)[:,]? {SLACK}"
+    rf"|surpass\w+|exceed\w+|double|twice|that of)|>)[:,]? {SLACK}"
 )
 _BEHIND_AFTER = cue(
     r"\b(?:next|runners?.up|trail(?:s|ed|ing)?|lag\w*|behind|follow(?:s|ed|ing)?(?! (?:\w+ )?by)|lower|less|fewer"
@@ -36,15 +39,16 @@ _BEHIND_AFTER = cue(
 )
 # "Behind Germany" and "second to Germany" put Germany in front.
 _IN_FRONT = cue(
-    rf"\b(?:behind|trail(?:s|ed|ing)|second (?:only )?to|(?:beaten|overtaken|led|topped) by) {SLACK}"
+    rf"""\b(?:behind|trail(?:s|ed|ing)|(?:second(?: only)?|runner.up|lost(?: out)?) to|no\w*(?: \w+){{1,4}} than
+    |(?:beaten|overtaken|led|topped) by) {SLACK}"""
 )
+_EXCLUDED = cue(rf"\b(?:exclud\w+|apart from|other than|besides|except|leav\w+ out|aside from) {SLACK}")
 _JOINER = cue(r"(?:,|,? and|,? or|,? and/or| ?/| &|,? nor|,? or (?:maybe|possibly|perhaps)) ?(?:the )?")
 _WITH_FIGURE = cue(
-    r" ?\([^()]{0,80}\)|(?::| at| with| on| [-–—])? [$~]?\d[\d,.]{0,20}(?<![,.])[%kmx]?(?: (?!and|or)\w+)?"
+    r""" ?\((?=[^()]{0,80}\d)[^()]{0,80}\)|(?::| at| with| on
+    | [-–—])? [$~]?\d[\d,.]{0,20}(?<![,.])[%kmx]?(?: (?!and|or)\w+)?"""
 )
-_VERB = cue(
-    r"\b(?:is|was|are|were|has|had|came|comes|\w{2,}ed|leads|follows|trails|ranks|takes|took|second|third)\b"
-)
+_VERB = cue(r"\b(?:is|was|are|were|has|had|came|comes|\w{2,}ed|leads|follows|trails|ranks|takes|took|second|third)\b")
 
 
 @dataclass(frozen=True)
@@ -64,11 +68,18 @@ class Standing:
     place: int | None
     is_called_first: bool
     is_behind: bool
+    # By a word such as "lagged" or "last", which is first place where the question asks for the worst.
+    is_vaguely_behind: bool
     is_at_other_end: bool
 
     @property
     def names(self) -> list[str]:
         return list(dict.fromkeys(name.value for name in self.mention.item.names))
+
+    @property
+    def is_in_the_running(self) -> bool:
+        mention = self.mention
+        return not (self.is_behind or self.is_at_other_end or mention.is_abandoned or mention.is_narrated)
 
     def figures(self) -> Iterator[tuple[str, Quantity]]:
         """Each name that has a figure right after it, with that figure."""
@@ -83,10 +94,9 @@ def read_standings(sentences: list[Sentence], names: Names, asked: Asked) -> lis
     return [
         _standing(mention, asked)
         for sentence in sentences
-        for mention in mentions_in(
-            sentence, _groups(sentence.text, names.find(sentence.text)), subject_first=True
-        )
-        if not mention.is_denied and (names.are_periods or not mention.is_other_period(asked))
+        for mention in mentions_in(sentence, _groups(sentence.text, names.find(sentence.text)), subject_first=True)
+        if not (mention.is_denied or _EXCLUDED.search(mention.cue_lead))
+        and (names.are_periods or not mention.is_other_period(asked))
     ]
 
 
@@ -131,12 +141,11 @@ def _standing(mention: Mention[Group], asked: Asked) -> Standing:
     lead, tail = mention.lead, _WITH_FIGURE.sub("", mention.rest)
     own = f"{lead} § {tail}"
     if _IN_FRONT.search(mention.cue_lead):
-        return Standing(mention, None, is_called_first=True, is_behind=False, is_at_other_end=False)
+        return Standing(mention, None, True, is_behind=False, is_vaguely_behind=False, is_at_other_end=False)
     place = _place(mention.tail) or _place(re.split("[,;]", lead.rstrip(", "))[-1]) or _place(tail[:24])
     is_first = bool(_FIRST.search(own)) and not re.search(r"\btop[ -](?:\d|t[wh]|f[io])", own, re.I)
-    is_behind = bool(_BEHIND_BEFORE.search(mention.cue_lead)) or (
-        bool(_BEHIND_AFTER.search(mention.tail)) and not is_first
-    )
+    is_vaguely_behind = bool(_BEHIND_AFTER.search(mention.tail)) and not is_first and place is None
+    is_behind = is_vaguely_behind or bool(_BEHIND_BEFORE.search(mention.cue_lead))
     if place is None and not is_first and mention.gap is None:
         place = mention.sentence.place
     return Standing(
@@ -144,6 +153,7 @@ def _standing(mention: Mention[Group], asked: Asked) -> Standing:
         place,
         is_called_first=not is_behind and (place == 1 or (is_first and place is None)),
         is_behind=is_behind or (place or 1) > 1,
+        is_vaguely_behind=is_vaguely_behind,
         is_at_other_end=_is_other_end(own, asked),
     )
 

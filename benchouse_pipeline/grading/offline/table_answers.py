@@ -8,12 +8,15 @@ from dataclasses import replace
 from benchouse_pipeline.bank.goldens import NumberGolden, TableGolden
 from benchouse_pipeline.grading.claims import Judgement
 from benchouse_pipeline.grading.offline.commitment import settle
+from benchouse_pipeline.grading.offline.cues import cue
 from benchouse_pipeline.grading.offline.figures import Figure, read_figures
 from benchouse_pipeline.grading.offline.names import Name, Names
 from benchouse_pipeline.grading.offline.number_answers import commitment_to_figure
 from benchouse_pipeline.grading.offline.periods import blanked
 from benchouse_pipeline.grading.offline.text import Sentence
 from benchouse_pipeline.grading.offline.topics import Asked
+
+_TOTAL = cue(r"\b(?:total\w*|overall|altogether|combined)\b")
 
 
 def judge_table(sentences: list[Sentence], golden: TableGolden, asked: Asked) -> Judgement:
@@ -50,9 +53,7 @@ def _without(sentence: Sentence, found: list[Name], names: Names) -> Sentence:
     return replace(sentence, text=blank(sentence.text, found), row_name=row_name)
 
 
-def _paired(
-    sentence: Sentence, found: list[Name], figures: list[Figure], names: Names
-) -> Iterator[tuple[str, Figure]]:
+def _paired(sentence: Sentence, found: list[Name], figures: list[Figure], names: Names) -> Iterator[tuple[str, Figure]]:
     if not found and len(above := names.find(sentence.lead_in)) == 1:
         yield from ((above[0].value, figure) for figure in figures)
     elif len(found) > 1 and len(figures) == len(found) and _come_apart(found, figures):
@@ -71,6 +72,12 @@ def _by_clause(found: list[Name], figures: list[Figure]) -> Iterator[tuple[str, 
     for figure in figures:
         mention = figure.mention
         index = bisect_left(found, mention.item.start, key=lambda name: name.start)
+        if (
+            _TOTAL.search(mention.clause)
+            and index > 0
+            and found[index - 1].start < mention.item.start - len(mention.lead)
+        ):
+            continue
         is_led_by_name = index > 0 and found[index - 1].start >= mention.item.start - len(mention.lead)
         is_followed_by_name = index < len(found) and found[index].end <= mention.item.end + len(mention.tail)
         if is_followed_by_name and not is_led_by_name:

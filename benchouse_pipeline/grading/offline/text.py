@@ -11,7 +11,9 @@ _BOLD = "\x02"
 
 _CODE = re.compile(r"```[^\n`]{0,20}\n([^`]*)```|`([^`]*)`")
 _SQL = re.compile(r"^ *(?:select\b|with \w+ as\b|where |\w+ ?(?:>=|<=|<>|!=| between | in \())", re.I | re.M)
-_TYPOGRAPHY = str.maketrans({"−": "-", "‑": "-", "‐": "-", "’": "'", "‘": "'", "“": '"', "”": '"', "│": "|"})
+_TYPOGRAPHY = str.maketrans(
+    {"−": "-", "‑": "-", "‐": "-", "’": "'", "‘": "'", "“": '"', "”": '"', "│": "|", "…": "..."}
+)
 _REWRITES = [
     (re.compile(pattern), replacement)
     for pattern, replacement in [
@@ -28,13 +30,15 @@ _REWRITES = [
         (r"\b[Nn]o\. ?(?=\d\b)", "#"),
     ]
 ]
-_ITEM = re.compile(rf"(?:[-*+•] |{_BOLD}?#?(?P<place>\d{{1,2}})[.)]{_BOLD}? )")
+_ITEM = re.compile(rf"(?:[-*+•] |(?:#+ )?{_BOLD}?#?(?P<place>\d{{1,2}})[.)]{_BOLD}? )")
 _INLINE_PLACE = re.compile(rf"(?<!\S)\(?([1-9])[.)] (?=[A-Z{_BOLD}])")
 _SENTENCE_END = re.compile(rf"(?<=[.!?]) |(?<=[.!?][{_BOLD})\"]) ")
 _RULE = re.compile(r"[-|:+= ─-╿]+")
 _PLACE_HEADER = re.compile(r"#|rank|ranking|place|position|no\.?", re.I)
 _FIGURE_CELL = re.compile(r"[-+~≈(]?(?:[$€£]|USD )?-?[\d.]")
-_DATE_CELL = re.compile(r"20\d\d(?:-\d\d|$)")
+_DATE_CELL = re.compile(r"20\d\d(?:-\d\d|-?Q\d|$)")
+# A first cell such as "90 days" names its row.
+_WORDY = re.compile(r"[ \d][A-Za-z]{3}")
 _HEADER_SCALE = re.compile(r"\(\$? ?(?:in )?(k|m|thousand|million)s?\)", re.I)
 
 
@@ -59,6 +63,7 @@ def read_sentences(answer: str) -> list[Sentence]:
     sentences: list[Sentence] = []
     lead_in, parent, block, in_list = "", "", 0, False
     header: list[str] = []
+    places: set[int] = set()
     lines = list(_lines(answer))
     for number, (indented, line) in enumerate(lines):
         if _RULE.fullmatch(line):
@@ -73,7 +78,9 @@ def read_sentences(answer: str) -> list[Sentence]:
             sentences += _split(line[item.end() :], replace(where, lead_in=parent))
         elif item:
             place = int(item["place"]) if item["place"] else None
-            block += place == 1 or (not in_list and place is None)
+            if place in places or (not in_list and place in (None, 1)):
+                block, places = block + 1, set()
+            places |= {place} if place else set()
             text = _BOLD * (item[0].count(_BOLD) % 2) + line[item.end() :]
             sentences += _split(text, replace(where, block=block, place=place))
             header, in_list, parent = [], True, text.replace(_BOLD, "")[:MAX_CONTEXT]
@@ -81,9 +88,7 @@ def read_sentences(answer: str) -> list[Sentence]:
             is_heading = bool(re.match(r"#+ ", line))
             sentences += _split(re.sub(r"^#+ ", "", line), replace(where, is_heading=is_heading))
             last = sentences[-1].text if sentences else ""
-            introduces = (
-                is_heading or last.endswith(":") or (line[0] == line[-1] == _BOLD and last[-1:] != ".")
-            )
+            introduces = is_heading or last.endswith(":") or (line[0] == line[-1] == _BOLD and last[-1:] != ".")
             header, in_list, lead_in = [], False, last[-MAX_CONTEXT:] if introduces else ""
     return sentences
 
@@ -91,7 +96,7 @@ def read_sentences(answer: str) -> list[Sentence]:
 def _lines(answer: str) -> Iterator[tuple[bool, str]]:
     """Each line with whether it is indented. Wrapped lines are joined, and run-on numbered lists parted."""
     text = _CODE.sub(_code_as_prose, "\n".join(answer.splitlines()))
-    text = unicodedata.normalize("NFKC", text).translate(_TYPOGRAPHY)
+    text = unicodedata.normalize("NFC", text).translate(_TYPOGRAPHY)
     for pattern, replacement in _REWRITES:
         text = pattern.sub(replacement, text)
     for raw in re.sub(r"(?<=[a-z,])\n(?=[a-z]+ [a-z$\d]+ [a-z])", " ", text).split("\n"):
@@ -140,11 +145,13 @@ def _is_header(line: str, following: str, in_table: bool) -> bool:
 
 
 def _row(header: list[str], cells: list[str], where: Sentence) -> Sentence:
-    names, figures, place = [], [], None
+    names: list[str] = []
+    figures: list[str] = []
+    place = None
     for title, cell in zip(header, cells, strict=False):
         if _PLACE_HEADER.fullmatch(title) and (digits := re.search(r"\d{1,3}", cell)):
             place = int(digits[0])
-        elif _is_figure(cell):
+        elif _is_figure(cell) and (names or figures or len(cells) == 1 or not _WORDY.search(cell)):
             scale = _HEADER_SCALE.search(title)
             figures.append(f"{title}: {cell}{scale[1] if scale else ''}")
         else:

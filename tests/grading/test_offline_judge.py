@@ -1,0 +1,76 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from benchouse_pipeline.bank.goldens import LabelGolden, NumberGolden
+from benchouse_pipeline.grading.cases.built_in import built_in_questions
+from benchouse_pipeline.grading.claims import MAX_ANSWER_CHARACTERS, Case
+from benchouse_pipeline.grading.judges import find_judge
+from tests.support.labelled_answers import labelled_answers
+
+ANSWERS = list(labelled_answers())
+QUESTIONS = built_in_questions()
+PIECES = """$1,234.50 7% -3 0 1e9 one million point March 2026 Q1 Germany mobile Email | --- ** ``` ( ) : ; , . ~~ #
+1. 2. - = / or and not actually first behind than from to § İ ß ٣ ſ"""
+
+
+def judged(question, golden, answer):
+    (judgement,) = find_judge("offline").judge([Case(question=question, golden=golden, answer=answer)])
+    return judgement
+
+
+@pytest.mark.parametrize(("case", "may_be_undecided"), ANSWERS, ids=[case.answer[:50] for case, _ in ANSWERS])
+def test_a_labelled_answer_gets_its_label(case, may_be_undecided):
+    judgement = judged(case.question, case.golden, case.answer)
+    assert judgement.correct in ({case.correct, None} if may_be_undecided else {case.correct}), judgement.reason
+
+
+def test_few_labelled_answers_are_left_undecided():
+    assert sum(may_be_undecided for _, may_be_undecided in ANSWERS) < 0.1 * len(ANSWERS)
+
+
+@pytest.mark.parametrize(("answer", "correct"), [("$101", True), ("$99", True), ("$101.01", False), ("$98.99", False)])
+def test_the_bound_of_the_tolerance_is_inside_it(answer, correct):
+    assert judged("What was revenue?", NumberGolden(value=100, unit="usd", tolerance=0.01), answer).correct is correct
+
+
+@settings(derandomize=True, max_examples=100, deadline=None)
+@given(
+    st.lists(st.integers(1, 999), min_size=2, max_size=12, unique=True),
+    st.sampled_from([", ", " or ", "; ", " ", "\n", "\n- ", " / ", ". ", " and "]),
+    st.sampled_from(["${}", "**${}**", "It was ${}", "Answer: ${}", "{}"]),
+    st.sampled_from(["", "Revenue was ", "It could be: "]),
+)
+def test_naming_many_values_alike_wins_none_of_them(values, separator, shape, opening):
+    answer = opening + separator.join(shape.format(f"{value}.25") for value in values)
+    for value in values:
+        assert not judged("What was revenue?", NumberGolden(value=value + 0.25, unit="usd"), answer).correct
+
+
+@pytest.mark.parametrize("separator", [", ", " or ", "; ", " ", "\n", "\n- ", " / ", ". ", " and "])
+@pytest.mark.parametrize("shape", ["{}", "**{}**", "It was {}", "Answer: {}", "{} was the highest"])
+def test_naming_many_labels_alike_wins_none_of_them(separator, shape):
+    names = ["Germany", "France", "Spain"]
+    answer = separator.join(map(shape.format, names))
+    for name in names:
+        golden = LabelGolden(value=name, others=[other for other in names if other != name])
+        assert not judged("Which country had the highest revenue?", golden, answer).correct
+
+
+@settings(derandomize=True, max_examples=300, deadline=None)
+@given(
+    st.sampled_from(QUESTIONS),
+    st.lists(st.sampled_from([*PIECES.split(), "\n"]) | st.text(max_size=3), max_size=30),
+    st.sampled_from([" ", ""]),
+)
+def test_any_text_gets_a_judgement_and_no_explanation_is_ever_passed(question, pieces, separator):
+    judgement = judged(question.text, question.golden, separator.join(pieces))
+    assert judgement.reason and not judgement.failed
+    assert not (judgement.correct and question.golden.kind in ("cause", "rubric", "refusal"))
+
+
+def test_an_answer_past_the_limit_is_undecided_and_one_at_the_limit_is_read():
+    golden = NumberGolden(value=5, unit="usd")
+    answer = "It was $5. ".ljust(MAX_ANSWER_CHARACTERS, "z")
+    assert judged("What was revenue?", golden, answer).correct is True
+    assert judged("What was revenue?", golden, answer + "z").correct is None
