@@ -96,26 +96,32 @@ def _campaign_stats(landing: Landing, rows: pl.DataFrame) -> pl.DataFrame:
     )
 
 
+def _ad_ids(landing: Landing, listed: pl.DataFrame) -> pl.DataFrame:
+    """The ids and resource names of each `ad` of a campaign, as seen from an account."""
+    draws = landing.company.draws
+    ad, group = (ads.key_of(listed["campaign_id"], part) for part in (listed["ad"], listed["ad"] // _ADS_IN_GROUP))
+    keyword = pl.lit(pl.Series(ads.scattered_ids(draws, "keyword", ad, 11)))
+    named = listed.with_columns(
+        ad_id=ads.scattered_ids(draws, "search ad", ad, 12),
+        ad_group_id=pl.Series(ads.scattered_ids(draws, "ad group", group, 12)).cast(pl.String),
+    ).with_columns(
+        ad_group=pl.format("customers/{}/adGroups/{}", "account_id", "ad_group_id"),
+        keyword_ad_group_criterion=pl.format(
+            "customers/{}/adGroupCriteria/{}~{}", "account_id", "ad_group_id", keyword
+        ),
+    )
+    return named.cast(
+        {text.name: pl.Enum(text.unique(maintain_order=True)) for text in named.select(pl.col(pl.String))}
+    )
+
+
 def _ad_stats(landing: Landing, stats: pl.DataFrame) -> pl.DataFrame:
     """Performance Max has asset groups and no ads, so it is not in this report."""
-    searches, draws = stats.filter(~_IS_PERFORMANCE_MAX), landing.company.draws
+    searches = stats.filter(~_IS_PERFORMANCE_MAX)
     rows = ads.split(landing.draws, "ad", searches, ads.ad_weights(landing, searches, _AD_GROUPS * _ADS_IN_GROUP))
-    ad, group = (ads.key_of(rows["campaign_id"], part) for part in (rows["ad"], rows["ad"] // _ADS_IN_GROUP))
-    keyword = pl.lit(pl.Series(ads.scattered_ids(draws, "keyword", ad, 11)))
-    return (
-        _figures(rows)
-        .with_columns(
-            rows["campaign_id"],
-            ad_id=ads.scattered_ids(draws, "search ad", ad, 12),
-            ad_group_id=ads.scattered_ids(draws, "ad group", group, 12),
-        )
-        .with_columns(
-            ad_group=pl.format("customers/{}/adGroups/{}", "customer_id", "ad_group_id"),
-            keyword_ad_group_criterion=pl.format(
-                "customers/{}/adGroupCriteria/{}~{}", "customer_id", "ad_group_id", keyword
-            ),
-        )
-    )
+    which = rows.select("account_id", "campaign_id", "ad")
+    ids = which.join(_ad_ids(landing, which.unique(maintain_order=True)), on=which.columns, maintain_order="left")
+    return _figures(rows).hstack(ids.drop("account_id", "ad"))
 
 
 def land(landing: Landing) -> Iterator[Rows]:
