@@ -27,11 +27,13 @@ create table klaviyo.person (
     last_event_date timestamp
 );
 
+-- Events' own ids seldom repeat, so looking for a dictionary of them would only cost time.
 create table klaviyo.event (
     _fivetran_deleted boolean, _fivetran_synced timestamp, _variation varchar, campaign_id varchar,
-    datetime timestamp, flow_id varchar, flow_message_id varchar, id varchar, metric_id varchar,
-    person_id varchar, timestamp timestamp, type varchar, uuid varchar, property_attribution varchar,
-    property_value varchar, property_event_id varchar, property_currency_code varchar,
+    datetime timestamp, flow_id varchar, flow_message_id varchar, id varchar using compression uncompressed,
+    metric_id varchar, person_id varchar, timestamp timestamp, type varchar,
+    uuid varchar using compression uncompressed, property_attribution varchar, property_value varchar,
+    property_event_id varchar, property_currency_code varchar,
     property_campaign_name varchar, property_subject varchar, property_sku varchar,
     property_client_name varchar, property_machine_open boolean
 );

@@ -48,7 +48,7 @@ def _with_words(draws: Draws, cases: pl.DataFrame) -> pl.DataFrame:
     situation = cases.select(pl.when(sold_out).then(pl.lit("Sold out")).otherwise("topic")).to_series()
     return cases.with_columns(
         subject=pl.concat_str(
-            one_for(draws, "subject", key, situation, wording.SUBJECTS),
+            one_for(draws, "request", key, situation, wording.SUBJECTS),
             pl.when(has_order).then(one_of(draws, "order in subject", key, wording.ORDER_SUBJECTS)),
             ignore_nulls=True,
         ),

@@ -10,7 +10,8 @@ from benchouse_pipeline.universe.draws import Draws
 Pools = Mapping[str, Sequence[str]]
 _BLANKS = ("order", "product", "first_name", "agent_first_name")
 
-# By situation, which is the topic unless a ticket names a product that could not be had.
+# By situation, which is the topic unless a ticket names a product that could not be had. Subjects and
+# requests share a draw, so those that are listed in the same order go together.
 SUBJECTS: Pools = {
     "Delivery": ("Where is my order?", "Parcel not here yet", "Tracking is stuck", "Delivery date", "Still waiting"),
     "Returns": ("Return request", "Returning the {product}", "How do I send this back?", "Return label please"),
@@ -18,7 +19,7 @@ SUBJECTS: Pools = {
     "Payment": ("Trouble paying", "Payment didn't go through", "Error at checkout", "Was I charged?"),
     "Stock": ("Availability", "Stock question", "When do you restock?", "More options coming?"),
     "Sold out": ("{product} sold out?", "When is the {product} back?", "Restock of the {product}"),
-    "Product question": ("Quick question", "Help choosing", "Care instructions", "Warranty question", "Materials"),
+    "Product question": ("Help choosing", "Care instructions", "Warranty question", "Materials"),
     "Order change": ("Please change my order", "Ordered by mistake", "Urgent: before you ship", "Mistake in my order"),
 }  # fmt: skip
 REQUESTS: Pools = {

@@ -6,6 +6,8 @@ models:
       One row for each marketing email that a customer received. Count emails by `sent_at`, opens by `opened_at` and
       clicks by `clicked_at`, so that a rule that is switched off moves only the figures that it would really move.
     columns:
+      - name: customer_id
+        description: The shop's customer with the recipient's email.
       - name: kind
         description: newsletter or flow.
       - name: name

@@ -1,5 +1,7 @@
 with topics as (
-    select ticket_id, max(upper(tag[7]) || replace(tag[8:], '_', ' ')) filter (starts_with(tag, 'topic_')) as topic,
+    select
+        ticket_id,
+        max(upper(tag[7]) || replace(tag[8:], '_', ' ')) filter (starts_with(tag, 'topic_')) as topic,
         bool_or(tag = 'closed_by_merge') as was_merged
     from {{ source('zendesk', 'ticket_tag') }}
     group by 1
@@ -45,6 +47,7 @@ order_names as (
 select
     ticket.id as ticket_id,
     order_names.order_id,
+    people.customer_id,
     ticket.created_at,
     {{ shop_date('ticket.created_at') }} as created_on,
     topics.topic,
@@ -61,7 +64,8 @@ join topics on topics.ticket_id = ticket.id
 left join replies on replies.ticket_id = ticket.id
 left join solutions on solutions.ticket_id = ticket.id
 left join ratings on ratings.ticket_id = ticket.id
-left join order_names on order_names.name = regexp_extract(ticket.description, '#\d+')
+left join {{ ref('stg_shopify__people') }} as people on people.email = requester.email
+left join order_names on order_names.name = regexp_extract(ticket.description, '(#\S+)\.', 1)
 -- A merged ticket repeats a request that has a ticket of its own.
 where {{ without('merged_tickets', 'topics.was_merged') }}
     -- Deleted tickets were spam.

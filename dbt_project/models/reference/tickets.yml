@@ -6,6 +6,8 @@ models:
     columns:
       - name: order_id
         description: The order that the request names, if any.
+      - name: customer_id
+        description: The shop's customer with the requester's email.
       - name: created_on
         description: The day in the shop's time zone.
       - name: topic
