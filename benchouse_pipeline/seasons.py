@@ -2,9 +2,9 @@
 
 from datetime import date
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, get_args
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field, TypeAdapter, model_validator
 
 from benchouse_pipeline.errors import BadInput, unknown
 from benchouse_pipeline.home import SHIPPED
@@ -14,6 +14,10 @@ MIN_SCALE, MAX_SCALE = 0.05, 100
 MAX_QUESTIONS = 1000
 DEFAULT_CONTROLS = ("oracle", "naive", "silent")
 
+Tier = Literal["descriptive", "diagnostic", "prescriptive"]
+AnswerKind = Literal["number", "label", "ranking", "table", "cause", "rubric", "refusal"]
+_COUNT = TypeAdapter[int](Annotated[int, Field(ge=0, le=MAX_QUESTIONS)])
+
 
 def _iso_date(value: Any) -> Any:
     """Year first only: 01/02/2026 is ambiguous, and pydantic would take 20260201 for a Unix time."""
@@ -21,6 +25,16 @@ def _iso_date(value: Any) -> Any:
         return date.fromisoformat(value.strip().replace("/", "-")) if isinstance(value, str) else value
     except ValueError:
         raise ValueError(f"write the date as YYYY-MM-DD, not {value!r}") from None
+
+
+def _question_counts(value: Any) -> Any:
+    """Checked here, since pydantic would report a mistake once for each form that the field can take."""
+    counts = value if isinstance(value, dict) else {"descriptive": value}
+    if strange := [tier for tier in counts if tier not in get_args(Tier)]:
+        raise ValueError(str(unknown("tier", str(strange[0]), get_args(Tier))))
+    if not 1 <= sum(map(_COUNT.validate_python, counts.values())) <= MAX_QUESTIONS:
+        raise ValueError(f"must come to between 1 and {MAX_QUESTIONS}")
+    return value
 
 
 class Season(UserModel):
@@ -34,7 +48,11 @@ class Season(UserModel):
         default=date(2026, 7, 15), ge=date(2015, 1, 1), le=date(2036, 12, 31)
     )
     # A total, or a count for each tier.
-    questions: int = Field(default=300, ge=1, le=MAX_QUESTIONS)
+    questions: Annotated[int | dict[Tier, int], BeforeValidator(_question_counts)] = 300
+    # The kinds of answer that its questions may have.
+    answers: tuple[AnswerKind, ...] = Field(default=get_args(AnswerKind), min_length=1)
+    # A folder of further templates, relative to the season file.
+    templates: Path | None = None
     judge: str = "offline"
     repeats: int = Field(default=3, ge=1, le=20)
     timeout_seconds: float = Field(default=600, gt=0, le=7200)
@@ -55,6 +73,15 @@ class Season(UserModel):
     def sealed(self) -> bool:
         return self.seed is None
 
+    def tier_counts(self) -> dict[Tier, int]:
+        """Given only a total, the bank has this many of the harder tiers if its incidents can supply them."""
+        if isinstance(self.questions, dict):
+            return {tier: self.questions.get(tier, 0) for tier in get_args(Tier)}
+        diagnostic = round(0.15 * self.questions) * ("cause" in self.answers)
+        prescriptive = round(0.05 * self.questions) * ("rubric" in self.answers)
+        descriptive = self.questions - diagnostic - prescriptive
+        return {"descriptive": descriptive, "diagnostic": diagnostic, "prescriptive": prescriptive}
+
 
 def season_files() -> dict[str, Path]:
     """Season files by id. Those in ./seasons hide the shipped ones."""
@@ -70,7 +97,9 @@ def read_season(path: Path) -> Season:
     season = validate(Season, {"id": path.stem} | read_yaml(path), path)
     if season.id != path.stem:
         raise BadInput(f"{path}: id: is {season.id!r}, but must match the file's name, {path.stem!r}")
-    return season.model_copy(update={"entries": tuple((path.parent / e).resolve() for e in season.entries)})
+    entries = tuple((path.parent / entry).resolve() for entry in season.entries)
+    templates = season.templates and (path.parent / season.templates).resolve()
+    return season.model_copy(update={"entries": entries, "templates": templates})
 
 
 def find_season(season_id: str) -> Season:

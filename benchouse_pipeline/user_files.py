@@ -61,14 +61,23 @@ for _tag in ("int", "float", "timestamp"):
     _Loader.add_constructor(f"tag:yaml.org,2002:{_tag}", yaml.SafeLoader.construct_yaml_str)
 
 
-def read_yaml(path: Path) -> dict[str, Any]:
-    """The mapping that a file holds, with numbers and dates still as text."""
+def read_small(path: Path) -> bytes:
     try:
         if path.stat().st_size > MAX_BYTES:
             raise BadInput(f"{path}: larger than the limit of {MAX_BYTES // 1024} KB")
-        content = yaml.load(path.read_bytes(), _Loader)
+        return path.read_bytes()
     except OSError as error:
         raise BadInput(f"{path}: {error.strerror}") from None
+
+
+def read_yaml(path: Path) -> dict[str, Any]:
+    return parse_yaml(read_small(path), path)
+
+
+def parse_yaml(text: str | bytes, path: Path) -> dict[str, Any]:
+    """The mapping in a file's text, with numbers and dates still as text."""
+    try:
+        content = yaml.load(text, _Loader)
     except yaml.MarkedYAMLError as error:
         line = f" line {error.problem_mark.line + 1}:" if error.problem_mark else ""
         raise BadInput(f"{path}:{line} {error.problem}") from None

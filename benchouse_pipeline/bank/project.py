@@ -5,11 +5,12 @@ import os
 import re
 import subprocess
 import sys
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+import duckdb
 from filelock import FileLock
 
 from benchouse_pipeline.errors import CheckFailed
@@ -19,7 +20,10 @@ from benchouse_pipeline.storage import built_aside, digest_files
 DBT_PROJECT = SHIPPED / "dbt_project"
 DBT_EXECUTABLE = Path(sys.executable).with_name("dbt")
 _RULE = re.compile(r"true /\* rule (\w+) \*/")
+_PARAMETER = re.compile(r"season_parameter\('(\w+)'\)")
 _COMMENT_LINE = re.compile(r"^\s*(--.*)?\n", re.MULTILINE)
+
+Parameters = Mapping[str, str]
 
 
 def project_digest(project: Path = DBT_PROJECT) -> str:
@@ -63,21 +67,27 @@ def compiled_manifest(home: Home, project: Path = DBT_PROJECT) -> Path:
     return folder / "manifest.json"
 
 
+def literal(text: str | None) -> str:
+    return str(duckdb.ConstantExpression(text))
+
+
 @dataclass(frozen=True)
 class Model:
     name: str
     # staging, reference or goldens.
     layer: str
     sql: str
-    # The models and season tables that it reads.
+    # The models that it reads.
     parents: tuple[str, ...]
 
     @cached_property
     def rules(self) -> frozenset[str]:
         return frozenset(_RULE.findall(self.sql))
 
-    def sql_ignoring(self, rules: Collection[str]) -> str:
-        return _RULE.sub(lambda found: f"{str(found[1] not in rules).lower()} /* rule {found[1]} */", self.sql)
+    def render(self, parameters: Parameters, ignoring: Collection[str] = ()) -> str:
+        """Its SQL for one season, with some rules switched off."""
+        sql = _RULE.sub(lambda found: f"{str(found[1] not in ignoring).lower()} /* rule {found[1]} */", self.sql)
+        return _PARAMETER.sub(lambda found: f"{literal(parameters.get(found[1]))}::varchar", sql)
 
 
 @dataclass(frozen=True)
@@ -86,9 +96,7 @@ class Project:
 
     @classmethod
     def read(cls, manifest: Path) -> "Project":
-        content = json.loads(manifest.read_bytes())
-        names = {key: node["name"] for key, node in content["nodes"].items()}
-        names |= {key: node["name"] for key, node in content["sources"].items() if node["source_name"] == "season"}
+        nodes = json.loads(manifest.read_bytes())["nodes"]
         return cls(
             {
                 node["name"]: Model(
@@ -96,36 +104,23 @@ class Project:
                     node["fqn"][1],
                     # Both the warehouse and its twin are opened as the default database.
                     _COMMENT_LINE.sub("", node["compiled_code"]).replace('"warehouse".', "").strip(),
-                    tuple(names[key] for key in node["depends_on"]["nodes"] if key in names),
+                    tuple(nodes[key]["name"] for key in node["depends_on"]["nodes"] if key in nodes),
                 )
-                for node in content["nodes"].values()
+                for node in nodes.values()
                 if node["resource_type"] == "model"
             }
         )
 
-    def lineage(self, names: Iterable[str]) -> list[str]:
-        """These models and all that they read, each after its parents."""
-        ordered: dict[str, None] = {}
+    def lineage(self, name: str) -> list[Model]:
+        """This model and all that it reads, each after its parents."""
+        ancestors = (model for parent in sorted(self.models[name].parents) for model in self.lineage(parent))
+        return list({model.name: model for model in (*ancestors, self.models[name])}.values())
 
-        def visit(name: str) -> None:
-            if name not in ordered:
-                for parent in self.models[name].parents if name in self.models else ():
-                    visit(parent)
-                ordered[name] = None
+    @cached_property
+    def rules_behind(self) -> dict[str, frozenset[str]]:
+        return {name: frozenset().union(*(model.rules for model in self.lineage(name))) for name in self.models}
 
-        for name in names:
-            visit(name)
-        return list(ordered)
-
-    def rules_behind(self, name: str) -> frozenset[str]:
-        return frozenset().union(*(self.models[n].rules for n in self.lineage([name]) if n in self.models))
-
-    def standalone(
-        self, name: str, select: str, season_tables: Mapping[str, str], ignoring: Collection[str] = ()
-    ) -> str:
+    def standalone(self, name: str, select: str, parameters: Parameters, ignoring: Collection[str] = ()) -> str:
         """One SELECT on the raw tables: `select`, which reads the model `name`, after all that it needs."""
-        steps = (
-            f'"{step}" as not materialized (\n{season_tables.get(step) or self.models[step].sql_ignoring(ignoring)}\n)'
-            for step in self.lineage([name])
-        )
+        steps = (f'"{model.name}" as (\n{model.render(parameters, ignoring)}\n)' for model in self.lineage(name))
         return "with " + ",\n".join(steps) + f"\n{select}"

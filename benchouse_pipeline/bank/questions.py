@@ -1,11 +1,8 @@
 """A season's questions as they are stored. All of it is private while the season is active."""
 
-from typing import Literal
-
 from benchouse_pipeline.bank.goldens import Golden
+from benchouse_pipeline.seasons import Tier
 from benchouse_pipeline.storage import Record, Stored
-
-Tier = Literal["descriptive", "diagnostic", "prescriptive"]
 
 
 class QuestionInfo(Record):

@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from benchouse_pipeline.sources.values import rising_ids
+from benchouse_pipeline.universe.columns import labels
 from benchouse_pipeline.universe.company.marketing import META
 
 if TYPE_CHECKING:
@@ -45,6 +46,7 @@ def orders(landing: "Landing") -> pl.DataFrame:
     """
     no_text = pl.lit(None, dtype=pl.String)
     real = landing.ledger.read("orders").drop("country", "region", "channel", "platform", "campaign", "units")
+    in_app = landing.draws.chance("in app", real["order_id"], 0.12) & (real["device"] == "mobile").to_numpy()
     shown = landing.distorted(
         "books.orders",
         real.with_columns(
@@ -56,7 +58,7 @@ def orders(landing: "Landing") -> pl.DataFrame:
             test=False,
             deleted=False,
             taxes_included=False,
-            source_name=pl.lit("web", dtype=pl.Categorical),
+            source_name=labels(("web", "shop_app"), in_app.astype(np.int8)).cast(pl.Categorical),
             tag=no_text.cast(pl.Categorical),
         ),
     )
@@ -67,6 +69,8 @@ def orders(landing: "Landing") -> pl.DataFrame:
         number=rank + 1,
         name="#" + pl.int_range(1001, pl.len() + 1001).cast(pl.String),
         created_at="ordered_at",
+        note=no_text,
+        source_identifier=no_text,
     )
     return landing.distorted("books.numbered_orders", shown)
 

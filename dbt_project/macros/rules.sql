@@ -18,7 +18,11 @@
     not ({{ applies(name) }} and coalesce({{ planted }}, false))
 {%- endmacro %}
 
-{# What a trap's evidence query reveals, as text. NULL in a season without that trap. #}
+{#
+    A fact of one season, as text: what a trap's evidence query reveals (NULL without that trap), or a date or
+    time zone from the handbook. The build defines this function in the season's private database, because
+    dbt's variables end up in Dagster's logs.
+#}
 {% macro parameter(name) -%}
-    (select max(value) from {{ source('season', 'rule_parameters') }} where name = '{{ name }}')
+    season_parameter('{{ name }}')
 {%- endmacro %}

@@ -1,6 +1,6 @@
 {# The day in the shop's time zone of a UTC timestamp. #}
 {% macro shop_date(timestamp) -%}
-    {%- set zone = "(select max(iana_timezone) from " ~ source('shopify', 'shop') ~ ")" -%}
+    {%- set zone = parameter('time_zone') -%}
     {{ rule('utc_timestamps', "timezone(" ~ zone ~ ", timezone('UTC', " ~ timestamp ~ "))::date", timestamp ~ "::date") }}
 {%- endmacro %}
 

@@ -95,13 +95,3 @@ sources:
     tables:
       - name: exchange_rates
       - name: product_costs
-  - name: season
-    description: Small private tables that the build fills in for one season.
-    schema: main
-    tables:
-      - name: rule_parameters
-        description: One row for each parameter of an active trap's rule.
-      - name: periods
-        description: One row for each day, week, month, quarter or year that a question may ask about.
-      - name: windows
-        description: One row for each incident or tracking fault, with its subject and dates.

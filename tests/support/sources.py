@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
 
-from benchouse_pipeline.bank.facts import ledger_facts, parameters_table, reference_facts
-from benchouse_pipeline.sources.catalogue import all_traps, plan_traps, rule_parameters
+from benchouse_pipeline.bank.facts import ledger_facts, reference_facts
+from benchouse_pipeline.bank.parameters import season_parameters
+from benchouse_pipeline.sources.catalogue import all_traps, plan_traps
 from benchouse_pipeline.sources.season_plan import SeasonPlan
 from benchouse_pipeline.sources.warehouse import SOURCES, write_warehouse
 from benchouse_pipeline.universe.ledger.store import Ledger
@@ -21,15 +22,11 @@ class Landed:
     warehouse: Path
     seconds: dict
 
-    @property
-    def season_tables(self):
-        return {"rule_parameters": parameters_table(rule_parameters(self.plan.traps))}
-
     def reference(self, project, ignoring=()):
-        return reference_facts(project, self.season_tables, self.warehouse, ignoring=ignoring)
+        return reference_facts(project, season_parameters(self.plan), self.warehouse, ignoring=ignoring)
 
     def truth(self, project):
-        return ledger_facts(project, self.season_tables, self.ledger)
+        return ledger_facts(project, season_parameters(self.plan), self.ledger)
 
 
 def land(folder, seed=1, scale=0.1, traps="drawn", sources=SOURCES, as_of=AS_OF, is_twin=False, **changes):

@@ -65,6 +65,7 @@ def payments(world: World, visits: pl.DataFrame) -> pl.DataFrame:
         succeeded=succeeded,
         decline_code=labels((*DECLINE_CODES, None), np.where(succeeded, -1, reason)),
         amount_cents=amount,
+        collected_cents=amount * succeeded,
         # Only the card processor reports its fees.
         fee_cents=(fee * (succeeded & by_card & ~by_gift_card)).astype(np.int32),
         local_amount=in_minor_units(amount, world.company.usd_rates[world.calendar.month[day], currency], currency),

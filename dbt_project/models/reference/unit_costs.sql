@@ -1,0 +1,2 @@
+select sku, effective_on, unit_cost_cents
+from {{ ref('stg_finance__costs') }}
