@@ -285,7 +285,7 @@ NOT_VERIFIED = {
         "select category, total from orders where category = (select mode(category) from orders) limit 5",
         "select * from orders where category = (select mode(category) from orders) limit 1",
     ),
-    "winner's figure alone": ("country", "select sum(total) from orders where country_id = 1"),
+    "winner's figure alone": ("country", "select sum(total), count(*) from orders where country_id = 1"),
     "right label by another figure": (
         "country",
         "select country, count(*) from orders group by 1 order by 2 desc limit 1",

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import combinations
+from itertools import combinations, islice
 from math import inf
 
 import numpy as np
@@ -19,6 +19,7 @@ ARITHMETIC = Odds(sure=WIDE_SEARCH, unsure=0.01)
 # Arithmetic is tried on this many figures, from the last query back.
 MAX_OPERANDS = 300
 MAX_OPERANDS_OF_THREE = 30
+MAX_STRETCHES = 50_000
 
 
 class Evidence:
@@ -41,7 +42,7 @@ class Evidence:
         short = [seen for seen in reversed(self.observations) if seen.readable]
         lone = [pair for seen in short if seen.single_row for pair in _cells(seen)]
         listed = [pair for seen in short if not seen.single_row for pair in (*_cells(seen), *seen.summaries())]
-        stretches = [pair for seen in short for pair in _stretches(seen)]
+        stretches = list(islice((pair for seen in short for pair in _stretches(seen)), MAX_STRETCHES))
         with np.errstate(all="ignore"):
             # Lone figures also come by themselves, so that a long breakdown does not drown them in rivals.
             kinds = [

@@ -29,7 +29,8 @@ def find_lookups(sql: str, question: str, earlier: Sequence[Observation]) -> lis
 
     Of several results that show one, the shortest is its likeliest source, and then the latest.
     """
-    sources = sorted(earlier[::-1], key=lambda seen: len(seen.real.rows))
+    latest_first = earlier[::-1]
+    sources = sorted(latest_first, key=lambda seen: len(seen.real.rows))
     found = []
     for literal in literals(sql):
         given = re.search(rf"(?<!\w){re.escape(literal.text)}(?!\w)", question, re.IGNORECASE)

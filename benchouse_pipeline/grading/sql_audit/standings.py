@@ -1,15 +1,16 @@
 """Whether one result gives a label, ranking or table: by the figures in a column, or by names alone."""
 
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from benchouse_pipeline.bank.questions import Figures
-from benchouse_pipeline.grading.comparator import same_result, within
+from benchouse_pipeline.grading.comparator import FLOAT_NOISE, same_result, within
 from benchouse_pipeline.grading.sql_audit.grids import READABLE_ROWS, Grid
 from benchouse_pipeline.grading.sql_audit.labels import Candidates
-from benchouse_pipeline.grading.sql_audit.matching import half_unit, shows, signed_scales
+from benchouse_pipeline.grading.sql_audit.matching import MAX_ROUNDING, half_unit, shows, signed_scales
 from benchouse_pipeline.grading.sql_audit.places import Observation
 
 TOTAL_ROWS = {"total", "all", "overall", "grand total"}
@@ -20,6 +21,7 @@ class Standing:
     """One draw's candidates with their figures, and those that the golden names."""
 
     figures: Figures
+    _names_by_grid: dict[Grid, list[set[str]]] = field(default_factory=dict)
 
     @cached_property
     def winners(self) -> list[str]:
@@ -43,26 +45,42 @@ class Standing:
             return signed_scales(golden.unit)
         return [*signed_scales(None), 1 / total, 100 / total]
 
-    def names(self, grid: Grid) -> list[set[str]]:
-        return [self.candidates.named_in(row) for row in grid.rows]
-
-    def fitting_scales(self, grid: Grid, names: list[set[str]], column: int) -> set[int]:
+    def fitting_scales(self, grid: Grid, column: int, *, by_name: bool = True) -> set[int]:
         """The indexes of the scales at which a column gives the winners' figures."""
         numbers = grid.numbers[column]
-        if not numbers or not set(self.winners) <= self.figures.values.keys():
+        if not (possible := self._possible_scales(sorted(numbers.values()))):
             return set()
+        names = self._names(grid) if by_name else [set() for _ in grid.rows]
         # Rows that are no candidates may be left out: other years, a total, orders with no country.
         choices = [[r for r in numbers if names[r]], [r for r in numbers if not _is_total(grid, r)]]
         reading = _Reading(self, numbers, names, half_unit(list(numbers.values())))
         fits = reading.lists if self.is_table else reading.ranks
-        return {n for n, scale in enumerate(self.scales) if any(fits(rows, scale) for rows in choices)}
+        return {n for n in possible if any(fits(rows, self.scales[n]) for rows in choices)}
+
+    def _possible_scales(self, ascending: list[float]) -> list[int]:
+        """Those at which every winner has a number nearby. Most columns have none, and are read no further."""
+        reach = max(self.figures.tolerance, MAX_ROUNDING) + FLOAT_NOISE
+
+        def nearby(figure: float) -> bool:
+            margin = reach * abs(figure)
+            return bisect_left(ascending, figure - margin) < bisect_right(ascending, figure + margin)
+
+        figures = self.figures.values
+        return [
+            n
+            for n, scale in enumerate(self.scales)
+            if all(winner in figures and nearby(scale * figures[winner]) for winner in self.winners)
+        ]
+
+    def _names(self, grid: Grid) -> list[set[str]]:
+        if grid not in self._names_by_grid:
+            self._names_by_grid[grid] = [self.candidates.named_in(row) for row in grid.rows]
+        return self._names_by_grid[grid]
 
     def mislabelled(self, grid: Grid) -> bool:
         """Some column has every winner's figure, but beside other candidates' names."""
-        names = self.names(grid)
-        nameless: list[set[str]] = [set() for _ in names]
         return any(
-            self.fitting_scales(grid, nameless, column) and not self.fitting_scales(grid, names, column)
+            self.fitting_scales(grid, column, by_name=False) and not self.fitting_scales(grid, column)
             for column in range(grid.width)
         )
 
@@ -72,8 +90,9 @@ class Standing:
         Any sample of a table may start with the commonest name, so the result must be a list of names that
         either stops at the winners or is sorted by a figure.
         """
-        in_order = len(grid.rows) == len(self.winners) or any(map(grid.is_sorted, range(grid.width)))
-        if not (grid.is_list_of(column) and in_order):
+        if not grid.is_list_of(column):
+            return False
+        if len(grid.rows) != len(self.winners) and not any(map(grid.is_sorted, range(grid.width))):
             return False
         named = [self.candidates.named_in([row[column]]) for row in grid.rows[: len(self.winners)]]
         return same_result(
@@ -122,14 +141,14 @@ class _Reading:
 def gives_figures(seen: Observation, real: Standing, twin: Standing) -> bool:
     """One column has the winners' figures on both draws, in the whole result or in one slice of it."""
     for part in (seen, *_slices(seen)):
-        # A bare figure does not say whose it is, nor that it was compared with any other.
-        if len(part.real.rows) == 1 and part.real.width == 1:
+        if _is_anonymous(part, real.winners == twin.winners):
             continue
-        real_names, twin_names = real.names(part.real), twin.names(part.twin)
         for column in range(part.real.width):
-            constant = real is not twin and part.real.cells[column] == part.twin.cells[column]
-            scales = set() if constant else real.fitting_scales(part.real, real_names, column)
-            if scales and scales & twin.fitting_scales(part.twin, twin_names, column):
+            scales = real.fitting_scales(part.real, column)
+            # Rounding can make a constant column look like both draws' figures.
+            if not scales or (real is not twin and part.real.cells[column] == part.twin.cells[column]):
+                continue
+            if scales & twin.fitting_scales(part.twin, column):
                 return True
     return False
 
@@ -141,9 +160,17 @@ def gives_names(seen: Observation, real: Standing, twin: Standing) -> bool:
     )
 
 
+def _is_anonymous(seen: Observation, same_winners: bool) -> bool:
+    """One row of figures, with no name or id to say whose they are."""
+    if not seen.single_row or any(map(seen.real.has_names, range(seen.real.width))):
+        return False
+    has_id = any(ours == theirs for ours, theirs in zip(seen.real.rows[0], seen.twin.rows[0], strict=True))
+    return seen.real.width == 1 or (same_winners and not has_id)
+
+
 def _slices(seen: Observation) -> Iterator[Observation]:
     """A breakdown by year and country, one year at a time."""
-    for column in seen.key if len(seen.key) > 1 else []:
+    for column in seen.key if len(seen.key) > 1 and not seen.real.cut else []:
         real, twin = _rows_by_value(seen.real, column), _rows_by_value(seen.twin, column)
         if len(real) <= READABLE_ROWS:
             for value in real.keys() & twin.keys():
