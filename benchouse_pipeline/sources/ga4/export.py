@@ -5,7 +5,7 @@ import polars as pl
 
 from benchouse_pipeline.sources.ga4.commerce import commerce_columns
 from benchouse_pipeline.sources.ga4.devices import MODELS, browser_versions
-from benchouse_pipeline.sources.ga4.hits import ENTRANCE, THANK_YOU, draw_hits
+from benchouse_pipeline.sources.ga4.hits import ENTRANCE, THANK_YOU, draw_hits, first_hit
 from benchouse_pipeline.sources.ga4.nesting import key_values, lists, record
 from benchouse_pipeline.sources.ga4.pages import hit_pages, with_entrances
 from benchouse_pipeline.sources.ga4.shop import Shop
@@ -28,9 +28,7 @@ def _visitor_columns(landing: Landing, sessions: pl.DataFrame) -> pl.DataFrame:
     return sessions.select(
         event_date=labels(landing.calendar.dates.dt.strftime("%Y%m%d"), day),
         user_pseudo_id=with_consent.then(pl.format("{}.{}", cookie, "first_seen")),
-        user_first_touch_timestamp=with_consent.then(
-            pl.Series(first_seen * 10**6 + landing.draws.integers("first hit", visitor, 0, 500_000))
-        ),
+        user_first_touch_timestamp=with_consent.then(pl.Series(first_hit(landing, visitor, first_seen))),
         privacy_info=pl.struct(analytics_storage=consent, ads_storage=consent, uses_transient_token=text("No")),
         geo=record(
             **looked_up(places, place, "city", "country", "continent", "region", "sub_continent"),

@@ -66,6 +66,11 @@ def _times_fired(landing: Landing, sessions: pl.DataFrame, beat: Beat) -> Array:
     return fires
 
 
+def first_hit(landing: Landing, visitor: Array, started: Array) -> Array:
+    """In microseconds, when the session that a visitor `started` in that second sent its first event."""
+    return np.asarray(started * 10**6 + landing.draws.integers("first hit", visitor ^ started, 0, 500_000))
+
+
 def _micros(start: Array, length: Array, pace: Array, moment: Array) -> Array:
     """The first moment is the session's start and the last its end. `pace` bends the way between them."""
     return np.asarray(start + length * (moment * 100) // (moment * 100 + (1000 - moment) * pace))
@@ -87,7 +92,7 @@ def draw_hits(landing: Landing, sessions: pl.DataFrame) -> pl.DataFrame:
     stays = at_product[session] & (page == PRODUCT_PAGE)
     page[stays] = ENTRANCE
     moment[stays & (moment == _LOADED[PRODUCT_PAGE])] = 0
-    start = started * 10**6 + landing.draws.integers("first hit", sessions["visitor_id"], 0, 500_000)
+    start = first_hit(landing, sessions["visitor_id"].to_numpy(), started)
     length = (ended - started) * 10**6 + landing.draws.integers("last hit", key, 0, 500_000)
     clock = start[session], length[session], landing.draws.integers("pace", key, 60, 170)[session]
     action = labels(names, beat)

@@ -6,7 +6,7 @@ import pyarrow as pa
 
 from benchouse_pipeline.universe.columns import Array, labels
 
-_SLOTS = {"string_value": pl.String, "int_value": pl.Int64, "double_value": pl.Float64}
+_SLOTS: dict[str, type[pl.DataType]] = {"string_value": pl.String, "int_value": pl.Int64, "double_value": pl.Float64}
 
 
 def record(**fields: pl.Expr | pl.Series | str) -> pl.Expr:
@@ -25,21 +25,34 @@ def _slot(column: pl.Series) -> str:
     return "int_value" if column.dtype.is_integer() else "double_value" if column.dtype.is_float() else "string_value"
 
 
+def _scattered(parts: list[tuple[Array, pl.Series]], total: int, kind: type[pl.DataType]) -> pl.Series:
+    """`total` values, NULL but for each part's values at its places."""
+    is_text, filled, done = kind == pl.String, np.zeros(total, dtype=bool), 0
+    # Text cannot be put in place, so its row in one long column is.
+    numbers: Array = np.zeros(total, dtype=np.uint32 if is_text else kind.to_python())
+    for places, values in parts:
+        filled[places] = True
+        numbers[places] = np.arange(done, done + len(values)) if is_text else values.to_numpy()
+        done += len(values)
+    validity = pa.py_buffer(np.packbits(filled, bitorder="little"))
+    column = pl.Series(
+        pa.Array.from_buffers(pa.from_numpy_dtype(numbers.dtype), total, [validity, pa.py_buffer(numbers)])
+    )
+    return pl.concat([values.cast(kind) for _, values in parts], rechunk=True).gather(column) if is_text else column
+
+
 def key_values(parameters: pl.DataFrame) -> pl.Series:
     """Each row's values that are not NULL, in the slot for their type. A key is its column's name up to any space."""
-    rows = [np.flatnonzero(column.is_not_null().to_numpy()) for column in parameters]
-    counts = np.bincount(np.concatenate(rows), minlength=len(parameters))
+    present = [column.is_not_null().to_numpy() for column in parameters]
+    counts = np.asarray(np.sum(present, axis=0, dtype=np.uint8), dtype=np.int64)
     cursor, total = counts.cumsum() - counts, int(counts.sum())
     key = np.empty(total, dtype=np.uint32)
-    # Each slot's values are gathered from a pool, whose first is NULL.
-    pools = {slot: [pl.Series([None], dtype=kind)] for slot, kind in _SLOTS.items()}
-    sources = {slot: np.zeros(total, dtype=np.uint32) for slot in _SLOTS}
-    for index, (column, present) in enumerate(zip(parameters, rows, strict=True)):
-        slot, places = _slot(column), cursor[present]
+    parts: dict[str, list[tuple[Array, pl.Series]]] = {slot: [] for slot in _SLOTS}
+    for index, (column, has_value) in enumerate(zip(parameters, present, strict=True)):
+        places = cursor[has_value]
         key[places] = index
-        sources[slot][places] = np.arange(len(present)) + sum(map(len, pools[slot]))
-        pools[slot].append(column.drop_nulls().cast(_SLOTS[slot]))
-        cursor[present] += 1
-    value = pl.DataFrame({slot: pl.concat(pools[slot], rechunk=True).gather(sources[slot]) for slot in _SLOTS})
+        parts[_slot(column)].append((places, column.drop_nulls()))
+        cursor += has_value
+    value = pl.DataFrame({slot: _scattered(parts[slot], total, kind) for slot, kind in _SLOTS.items()})
     keys = labels((name.split()[0] for name in parameters.columns), key)
     return lists(pl.DataFrame({"key": keys, "value": value.to_struct()}), counts)

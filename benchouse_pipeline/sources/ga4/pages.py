@@ -6,7 +6,7 @@ import polars as pl
 from benchouse_pipeline.sources.ga4.hits import CHECKOUT, ENTRANCE, PRODUCT_PAGE, THANK_YOU
 from benchouse_pipeline.sources.landing import Landing
 from benchouse_pipeline.sources.values import HEX, tokens
-from benchouse_pipeline.universe.columns import Array, arrays
+from benchouse_pipeline.universe.columns import arrays
 from benchouse_pipeline.universe.company.marketing import DIRECT
 
 _ARTICLES = ("Buying Guide", "Care and Repair")
@@ -66,5 +66,5 @@ def hit_pages(landing: Landing, sessions: pl.DataFrame, hits: pl.DataFrame) -> p
     referrer = (
         pl.when(on == ENTRANCE).then(pl.col("referrer").cast(pl.String)).otherwise(pl.col("page_location").shift())
     )
-    row: Array = is_new.cumsum() - 1
-    return pages.select("hostname", "page_location", "page_title", page_referrer=referrer)[row]
+    named = pages.select("hostname", "page_location", "page_title", page_referrer=referrer)
+    return pl.DataFrame(named[is_new.cumsum() - 1])

@@ -51,7 +51,7 @@ def _tagged(landing: Landing, sessions: pl.DataFrame) -> pl.DataFrame:
         credited="origin",
         first_credited="first_origin",
         reads_journal=reads,
-        host=pl.when(pl.Series(reads)).then(pl.lit(f"journal.{domain}")).otherwise(pl.lit(f"www.{domain}")),
+        host=pl.when(pl.Series(reads)).then(pl.lit(f"journal.{domain}")).otherwise(pl.lit(domain)),
         checkout_host=pl.lit(f"checkout.{domain}"),
         is_real=True,
         is_human=True,

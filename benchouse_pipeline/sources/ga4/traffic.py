@@ -3,6 +3,7 @@
 import numpy as np
 import polars as pl
 
+from benchouse_pipeline.sources import ads
 from benchouse_pipeline.sources.books import campaign_name_at
 from benchouse_pipeline.sources.ga4.nesting import record
 from benchouse_pipeline.sources.landing import Landing
@@ -61,8 +62,13 @@ def with_traffic(landing: Landing, sessions: pl.DataFrame) -> pl.DataFrame:
 def traffic_columns(landing: Landing, sessions: pl.DataFrame) -> pl.DataFrame:
     first = looked_up(landing.campaigns, sessions["first_credited"], "medium", "source")
     session = {"campaign_id": "campaign_id", "campaign_name": "campaign", "source": "source", "medium": "medium"}
+    advertised = ads.campaigns(landing, GOOGLE).join(ads.accounts(landing, GOOGLE), on="account_id")
+    accounts = landing.campaigns.select("origin").join(advertised, on="origin", how="left", maintain_order="left")
     google_ads = record(
-        account_name=pl.lit(landing.company.name), campaign_id="clicked_campaign_id", campaign_name="clicked_campaign"
+        customer_id=labels(accounts["account_id"].cast(pl.String), sessions["origin"]),
+        account_name=labels(accounts["account"], sessions["origin"]),
+        campaign_id="clicked_campaign_id",
+        campaign_name="clicked_campaign",
     )
     return sessions.select(
         traffic_source=record(name="first_campaign", **first),

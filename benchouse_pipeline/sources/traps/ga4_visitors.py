@@ -102,7 +102,7 @@ def _plan_staging(company: Company, story: Story, draws: Draws) -> Particulars:
     label = draws.choice("word", _STAGING_WORDS) + draws.choice("ending", _STAGING_ENDINGS)
     return {
         "start": company.calendar.web_start,
-        "share": draws.number("share", 0.18, 0.32),
+        "share": draws.number("share", 0.24, 0.4),
         "hours": (8, 19),
         "staging_hostname": f"{label}.{company.domain}",
     }

@@ -28,13 +28,12 @@ visits as (
         min(visitor_id) as visitor_id,
         min(event_date) as event_date,
         -- traffic_source tells how the visitor first came, not how this session did.
-        min({{ rule(
-            'first_touch_source',
-            "case when is_google_ad then {'medium': 'cpc', 'source': source, 'campaign': google_ads_campaign}
-                else {'medium': medium, 'source': source, 'campaign': campaign} end",
-            "{'medium': first_medium, 'source': first_source, 'campaign': first_campaign}"
-        ) }}) filter (action = 'session_start') as origin,
-        min({'device': device, 'browser': browser, 'country': country}) filter (action = 'session_start') as client,
+        min({{ rule('first_touch_source', "if(is_google_ad, 'cpc', medium)", 'first_medium') }}) as medium,
+        min({{ rule('first_touch_source', 'source', 'first_source') }}) as source,
+        min({{ rule('first_touch_source', 'if(is_google_ad, google_ads_campaign, campaign)', 'first_campaign') }}) as name,
+        min(device) as device,
+        min(browser) as browser,
+        min(country) as country,
         max(case
             when action = 'purchase' or is_thanked then 4
             when action = 'begin_checkout' then 3
@@ -45,7 +44,11 @@ visits as (
         min(product) filter (action = 'view_item') as product,
         bool_or(action = 'first_visit') as is_first_visit,
         -- Reloading the thank-you page sends the same transaction again.
-        {{ rule('repeated_purchase_events', 'count(distinct transaction_id)', 'count(transaction_id)') }} as purchases
+        {{ rule(
+            'repeated_purchase_events',
+            "count(distinct transaction_id) filter (action = 'purchase')",
+            'count(transaction_id)'
+        ) }} as purchases
     from events
     -- Visitors who refuse cookies have no session.
     where started is not null
@@ -57,22 +60,22 @@ select
     visitor_id || '.' || started as session_id,
     visitor_id,
     strptime(event_date, '%Y%m%d')::date as started_on,
-    case origin.medium
+    case medium
         when '(none)' then 'Direct'
         when 'email' then 'Email'
         when 'organic' then 'Organic Search'
         when 'cpc' then 'Paid Search'
         when 'paid_social' then 'Paid Social'
-        when 'referral' then if(origin.source like 'instagram.%', 'Organic Social', 'Referral')
+        when 'referral' then if(source like 'instagram.%', 'Organic Social', 'Referral')
     end as channel,
-    case when origin.medium in ('cpc', 'paid_social') then coalesce(names.campaign, origin.campaign) end as campaign,
-    client.device,
-    client.browser,
-    client.country,
+    case when medium in ('cpc', 'paid_social') then coalesce(names.campaign, visits.name) end as campaign,
+    device,
+    browser,
+    country,
     step,
     product,
     is_first_visit,
     greatest(purchases, (step = 4)::int) as purchases
 from visits
 left join {{ ref('campaign_names') }} as names
-    on names.name = origin.campaign and names.platform = if(origin.medium = 'cpc', 'Google Ads', 'Meta')
+    on names.name = visits.name and names.platform = if(medium = 'cpc', 'Google Ads', 'Meta')
