@@ -1,0 +1,12 @@
+{#
+domain: marketing
+asks:
+  - How many purchases does {platform} claim for our ads in {period}?
+  - By its own reporting, how many purchases did our advertising on {platform} bring in {period}?
+  - What is the number of claimed purchases for our campaigns on {platform} in {period}?
+#}
+select period, platform, sum(claimed_orders) as value
+from {{ ref('ad_days') }}
+join {{ ref('periods') }} using (day)
+where grain in ('month', 'quarter')
+group by all
