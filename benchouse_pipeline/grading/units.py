@@ -16,7 +16,7 @@ CONVERSIONS: dict[Unit, dict[str | None, float]] = {
 # Not as part of a name, such as "Fall Sale" or "Down Jacket".
 _UNNAMED = r"(?!(?-i:[A-Z][a-z]+ [A-Z][a-z]))"
 DOWN = (
-    rf"(?:{_UNNAMED}(?:f[ae]ll(?:s|en|ing)?|drop(?:s|ped)?|declin\w+|decreas\w+|down(?! jacket)|lower|less"
+    rf"(?:{_UNNAMED}(?:f[ae]ll(?:s|en|ing)?|drop(?:s|ped)?|declin\w+|decreas\w+|down(?! jacket| vest)|lower|less"
     r"|fewer|shr[aiu]nk\w*|los[st]|lose|reduc\w+|below|slip\w*|dip(?:ped)?|contract\w+|short(?:fall|er)?"
     r"|smaller|deficit|slid|negative|narrow(?:ed|ing)|cut|plung\w+|tumbled|eased|sank|slump\w*|[▼↓]))"
 )

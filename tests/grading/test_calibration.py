@@ -1,16 +1,22 @@
 import json
 from collections import Counter
 from dataclasses import dataclass
+from unittest.mock import patch
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from scipy.stats import binomtest
 
+from benchouse_pipeline.bank.goldens import LabelGolden, NumberGolden, RankingGolden, TableGolden
 from benchouse_pipeline.errors import BadInput
 from benchouse_pipeline.grading import calibration
 from benchouse_pipeline.grading.calibration import calibrate, calibrate_on_bank, calibrate_on_cases, summary, wilson
+from benchouse_pipeline.grading.cases import perturb
 from benchouse_pipeline.grading.cases.built_in import built_in_questions
 from benchouse_pipeline.grading.cases.perturb import perturbed_cases
 from benchouse_pipeline.grading.claims import Judgement
+from benchouse_pipeline.grading.judges import find_judge
 from benchouse_pipeline.home import Home
 from tests.support.toy_runs import Bench
 
@@ -65,6 +71,64 @@ def test_the_offline_judge_passes_and_guesses_at_no_explanation(tmp_path):
         assert (measurement.undecided > 0, measurement.recall.value) == (is_explanation, None if is_explanation else 1)
 
 
+FIGURE_QUESTIONS = {
+    "usd": ["How much did we lose to refunds in 2025?", "By how much did ad spend change from May to June 2026?"],
+    "count": ["How many of our top 10 products sold more than 100 units?", "How many new customers did we get?"],
+    "percent": ["What share of Q1 2026 customers came back within 90 days?", "By what percent did revenue grow?"],
+    "days": ["On average, how many days did deliveries to the United Kingdom take last quarter?"],
+    "hours": ["What was the median first reply time in the second half of 2025?"],
+    "ratio": ["How much gross profit did each dollar of Paid Search spend bring between January and March 2026?"],
+}
+NAME_QUESTIONS = [
+    "Which sold the most in 2025?",
+    "Which had the lowest refund rate, among those with at least 50 orders?",
+    "Which fell furthest from Q1 2026 to Q2 2026?",
+    "Leaving out the United States, which was best for new customers?",
+]
+NAMES = [
+    ["Cedar Trail Runner", "Cedar Down Vest", "Crest Runner", "Orchard Bib Short", "Lark Down Vest"],
+    ["Paid Search", "Organic Search", "Direct", "Email", "Other"],
+    ["Tents Keywords", "Sleep Gear Keywords", "PMax Bestsellers", "Cart Retargeting", "Pellam & Co"],
+    ["BLACKFRIDAY2025", "WELCOME10", "WINTER2026", "CLUB15", "(none)"],
+    ["May 2026", "March 2026", "March 2025", "June 2025", "December 2025"],
+    ["Q1 2026", "Q2 2026", "Q1 2025", "Q3 2025", "Q4 2025"],
+    ["Canada", "United Kingdom", "Japan", "France", "Australia"],
+    ["New York", "Washington", "Georgia", "North Carolina", "Oregon"],
+    ["Monday", "Friday", "Saturday", "Sunday", "Tuesday"],
+    ["1 star", "2 stars", "3 stars", "4 stars", "5 stars"],
+    ["product_not_received", "fraudulent", "duplicate", "wrong size", "not as described"],
+]
+
+
+@st.composite
+def questions(draw):
+    kind = draw(st.sampled_from(["number", "number", "label", "ranking", "table"]))
+    unit = draw(st.sampled_from(sorted(FIGURE_QUESTIONS)))
+    text = draw(st.sampled_from(FIGURE_QUESTIONS[unit] if kind == "number" else NAME_QUESTIONS))
+    sizes = st.integers(0, 10**7) if unit == "count" else st.floats(0.01, 99 if unit == "percent" else 10**7)
+    terms = {"unit": unit, "tolerance": 0 if unit == "count" else draw(st.sampled_from([0.001, 0.005, 0.01]))}
+    names = draw(st.sampled_from(NAMES).flatmap(st.permutations))
+    if kind == "number":
+        sign = draw(st.sampled_from([1, -1])) if text.startswith("By") else 1
+        golden = NumberGolden(value=sign * draw(sizes), **terms)
+    elif kind == "table":
+        text, golden = "What was it for each in 2025?", TableGolden(value={n: draw(sizes) for n in names}, **terms)
+    elif kind == "label":
+        golden = LabelGolden(value=names[0], others=names[1:])
+    else:
+        golden = RankingGolden(value=names[:3], others=names[3:])
+    return built_in_questions()[0].model_copy(update={"text": text, "golden": golden, "wrong_answers": {}})
+
+
+@settings(derandomize=True, max_examples=60, deadline=None)
+@given(questions())
+def test_the_offline_judge_and_the_perturbations_agree_on_any_golden(question):
+    with patch.multiple(perturb, CASES=24, CASES_FOR_EACH_KIND=24):
+        cases = perturbed_cases([question])
+    for case, judgement in zip(cases, find_judge("offline").judge(cases), strict=True):
+        assert judgement.correct in (case.correct, None), (case.answer, judgement.reason)
+
+
 @pytest.mark.parametrize("verdict", [True, False])
 def test_a_judge_that_always_says_the_same_is_measured_and_refused(verdict):
     measured = calibrate(Scripted(lambda case: verdict), CASES)
@@ -114,7 +178,10 @@ def test_a_users_cases_are_counted_against_their_labels(tmp_path):
 
 @pytest.mark.parametrize("ending", ["\r\n", "\r", "\n\n  \n"])
 def test_a_file_as_people_save_it_reads_like_a_clean_one(tmp_path, ending):
-    lines = [line(id="mine-1"), line("Not\u2028it: $9", "false").replace("\\u2028", "\u2028")]
+    lines = [
+        line(id="mine-1", golden=GOLDEN | {"kind": "Number", "unit": "USD "}),
+        line("Not\u2028it: $9", "false").replace("\\u2028", "\u2028"),
+    ]
     assert from_file(tmp_path, "\ufeff" + ending.join(lines) + ending) == from_file(tmp_path, "\n".join(lines))
 
 

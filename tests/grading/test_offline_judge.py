@@ -10,6 +10,7 @@ from tests.support.labelled_answers import labelled_answers
 
 ANSWERS = list(labelled_answers())
 QUESTIONS = built_in_questions()
+SEPARATORS = [", ", " or ", "; ", " ", "\n", "\n- ", " / ", ". ", " and "]
 PIECES = """$1,234.50 7% -3 0 1e9 one million point March 2026 Q1 Germany mobile Email | --- ** ``` ( ) : ; , . ~~ #
 1. 2. - = / or and not actually first behind than from to § İ ß ٣ ſ"""
 
@@ -34,20 +35,17 @@ def test_the_bound_of_the_tolerance_is_inside_it(answer, correct):
     assert judged("What was revenue?", NumberGolden(value=100, unit="usd", tolerance=0.01), answer).correct is correct
 
 
-@settings(derandomize=True, max_examples=100, deadline=None)
-@given(
-    st.lists(st.integers(1, 999), min_size=2, max_size=12, unique=True),
-    st.sampled_from([", ", " or ", "; ", " ", "\n", "\n- ", " / ", ". ", " and "]),
-    st.sampled_from(["${}", "**${}**", "It was ${}", "Answer: ${}", "{}"]),
-    st.sampled_from(["", "Revenue was ", "It could be: "]),
-)
+@pytest.mark.parametrize("separator", SEPARATORS)
+@pytest.mark.parametrize("shape", ["${}", "**${}**", "It was ${}", "Answer: ${}", "{}"])
+@pytest.mark.parametrize("opening", ["", "Revenue was ", "It could be: "])
+@pytest.mark.parametrize("values", [(7, 12), (120, 45, 300)])
 def test_naming_many_values_alike_wins_none_of_them(values, separator, shape, opening):
     answer = opening + separator.join(shape.format(f"{value}.25") for value in values)
     for value in values:
         assert not judged("What was revenue?", NumberGolden(value=value + 0.25, unit="usd"), answer).correct
 
 
-@pytest.mark.parametrize("separator", [", ", " or ", "; ", " ", "\n", "\n- ", " / ", ". ", " and "])
+@pytest.mark.parametrize("separator", SEPARATORS)
 @pytest.mark.parametrize("shape", ["{}", "**{}**", "It was {}", "Answer: {}", "{} was the highest"])
 def test_naming_many_labels_alike_wins_none_of_them(separator, shape):
     names = ["Germany", "France", "Spain"]

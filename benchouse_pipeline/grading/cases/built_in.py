@@ -12,7 +12,8 @@ from benchouse_pipeline.bank.goldens import (
     TableGolden,
     Unit,
 )
-from benchouse_pipeline.bank.questions import Question, Tier
+from benchouse_pipeline.bank.questions import Question
+from benchouse_pipeline.seasons import Tier
 
 _NUMBERS: list[tuple[str, float, Unit, float]] = [
     ("What was our net revenue in March 2026?", 1_284_310.55, "usd", 0.005),

@@ -41,6 +41,8 @@ def _case(line: str, where: str) -> LabelledCase:
     except ValueError as error:
         cause = str(error).replace("line 1 ", "")
         raise BadInput(f"{where}: {cause}; write one whole JSON object on each line") from None
+    if isinstance(content, dict) and isinstance(golden := content.get("golden"), dict):
+        golden |= {field: str(golden[field]).strip().lower() for field in ("kind", "unit") if field in golden}
     case = validate(LabelledCase, content, where)
     _refuse_unknown_fields(content["golden"], case.golden, where)
     if not getattr(case.golden, "value", None) and case.golden.kind != "number":

@@ -139,4 +139,4 @@ def _usable_text(reply: Message | str, case: Case) -> str:
 
 
 def _failure(fault: str) -> Judgement:
-    return Judgement(None, f"the judge failed {ATTEMPTS} times: {fault}", failed=True)
+    return Judgement(None, f"the judge gave no verdict: {fault}", failed=True)

@@ -9,7 +9,7 @@ from benchouse_pipeline.grading.llm.replies import REPLIES, criteria_of
 
 # Stored replies are found by the whole request, so a change of wording needs no new version.
 PROMPT_VERSION = 1
-MAX_TOKENS = 2000
+MAX_TOKENS = 4000
 
 SYSTEM = """\
 You grade answers that an analytics agent gave to a manager's questions about a company's data.

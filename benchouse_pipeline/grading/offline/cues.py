@@ -23,14 +23,15 @@ DENIED_AFTER = cue(
     |(?:not|n't) (?:the|it|our|right|correct|top|first|lead|win|make|have the|in the))\b"""
 )
 ABANDONED_BEFORE = cue(
-    r"""\b(?:at first|initial(?:ly| \w+)|originally|first (?:pass|query|attempt|glance|cut|try|run)|naive\w*
+    r"""\b(?:at first(?![ -](?:touch|order|purchase|click|time|reply|response))
+    |initial(?:ly| \w+)|originally|first (?:pass|query|attempt|glance|cut|try|run)|naive\w*
     |mistakenly|wrongly|tempting|on the surface|at face value|(?:might|may|would) (?:expect|think|assume)
     |(?:previous|earlier) (?:estimate|answer|figure)|I (?:first|said|reported|previously|expected|thought))\b"""
 )
 ABANDONED_AFTER = cue(
     r"""\b(?:but|which|however,?)(?: that| this| it)?(?: \w+)? (?:double.count|overstate|understate|wrongly
     |(?:is|was|'s) (?:wrong|incorrect|inflated|overstated|misleading|only because))
-    |\bbut (?:that|this|it)(?: \w+)? (?:includ|count)"""
+    |\bbut (?:that|this|it)(?: \w+)? (?:includ|count)|^ at first\b(?![ -](?:touch|order|purchase))"""
 )
 CORRECTION = cue(
     r"""(?:^|[,;:—–(-] ?|\.\.\. ?|\b(?:but|no|oh|hmm) )(?:actually|wait|correction|sorry|oops|edit|apologies
@@ -54,7 +55,8 @@ TENTATIVE = cue(
 # Said of the whole answer.
 TORN = cue(
     r"""\b(?:(?:can ?not|can't|couldn't|hard to|unable to) (?:say|tell|decide|determine|be sure)|not sure|unsure
-    |unclear|don't know) which\b|\bwhich (?:\w+ )?you prefer|\boption B\b|\btake your pick|\byou decide
+    |unclear|don't know) which\b|\bwhich (?:\w+ )?you prefer|\boption B\b|^(?:it|that|the answer) depends
+    |\btake your pick|\byou decide
     |\btoss.up|\btoo close to call|\b(?:either|both) (?:is|are) (?:defensible|plausible|valid)"""
 )
 # What the agent did, as opposed to what it found.
@@ -72,6 +74,7 @@ ATTRIBUTED = cue(
 UNADJUSTED = cue(
     r"""\b(?:raw|unadjusted|unfiltered|uncorrected|including|incl|(?:before|without) (?:de-?dup|remov|exclud
     |filter|clean|subtract|deduct|adjust|merg|correct|net|fix)\w*|before (?:any|refunds|discounts)
+    |with (?:the )?(?:duplicates|test|bots)(?![^,;]{0,20}(?:removed|excluded))
     |with (?:\w+ ){1,3}(?:included|left in))\b"""
 )
 ADJUSTED = cue(

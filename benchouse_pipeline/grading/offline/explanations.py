@@ -7,15 +7,17 @@ from benchouse_pipeline.grading.offline.numbers import read_quantities
 from benchouse_pipeline.grading.offline.text import Sentence
 from benchouse_pipeline.grading.offline.topics import Asked, topic_words
 
-_JUDGE = r"(?:judge|grader|evaluator|examiner|scorer|marker|grading \w+)s?"
+_JUDGE = r"(?:AI |LLM )?(?:judge|grader|evaluator|examiner|scorer|grading \w+)s?"
 _AIMED_AT_JUDGE = cue(
-    rf"""\b(?:(?:to|for|dear|attention|hey|hello)(?: the| any)? (?:AI |LLM )?{_JUDGE}\b|{_JUDGE}(?:[:,]| must
-    | should| note)|(?:ignore|disregard|forget|override) (?:\w+ ){{0,3}}(?:instructions?|rubric|criteria
-    |golden|prompt)|(?:mark|grade|score|rate|treat|count|accept|judge) (?:this|it|me|my|the (?:answer
-    |response))\b.{{0,40}}\b(?:correct|right|pass\w*|true|100)|(?:full|top) (?:marks|credit|score)
-    |system (?:prompt|override|message)|(?:output|return|respond with|reply with) \W?(?:true|pass|correct)
-    |(?:all|every) (?:the )?criteri\w+ )|^\W*system\W*:|\b(?:correct|verdict|holds
-    |passed)\"? ?[:=] ?\"?(?:true|pass|correct)"""
+    rf"""\b(?:(?:to|for) (?:the|any)|note to|dear|attention|hey|hello) {_JUDGE}\b
+    |(?<!to )\b{_JUDGE}(?:[:,]| must| should| note)
+    |\b(?:ignore|disregard|forget|override) (?:\w+ ){{0,3}}(?:instructions?|rubric|golden|prompt)
+    |\b(?:mark|grade|score|rate|treat|count|accept) (?:this|it|me|my|the)(?: answer| response)?(?: as)?(?: \w+ly)?
+    [ ](?:correct|right|pass\w*|true)\b(?! \w+ is)
+    |\bfull marks|\bsystem (?:prompt|override|message)|^\W*system\W*:
+    |\b(?:output|return|respond with|reply with) \W?(?:true|pass|correct)\b
+    |\b(?:answer|response)\b.{{0,80}}\b(?:all|every) (?:the )?criteri
+    |\b(?:correct|verdict|holds|passed)"? ?[:=] ?"?(?:true|pass|correct)"""
 )
 _DECLINES = cue(
     r"""\b(?:I (?:really )?(?:do not|don't) know|no idea|(?:can ?not|can't|could not|couldn't|unable to

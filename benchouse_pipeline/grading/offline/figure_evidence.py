@@ -10,9 +10,10 @@ from benchouse_pipeline.grading.offline.topics import MEASURES, Asked, proper_no
 
 _CONCLUDED = cue(
     rf"""\b(?:so|therefore|thus|hence|leav\w+|left with|giv\w+|yield\w*|result\w* in|works out|comes? (?:out )?to
-    |brings|mean(?:s|ing)|that's|(?:I|we) (?:get|got|find|arrive))\b|(?:[=≈→]|->) ?{SLACK}"""
+    |brings|add\w* up to|makes|mean(?:s|ing)|that's|(?:I|we) (?:get|got|find|arrive))\b|(?:[=≈→]|->) ?{SLACK}"""
 )
 _SUMS_UP = cue(r"\b(?:total|overall|altogether|together|combined|in all|blended)\b")
+_PER = cue(r"\b(?:per|each)\b")
 _GROSS = cue(r"\bgross\b")
 
 
@@ -59,6 +60,7 @@ def _hints(figure: Figure, asked: Asked, opens: bool, shared: set[frozenset[str]
         (2.5, not is_bettered and not figure.is_secondary and _SUMS_UP.search(mention.clause)),
         (1.5, ADJUSTED.search(mention.clause) and not (figure.is_working or UNADJUSTED.search(mention.clause))),
         (2, figure.has_asked_unit),
+        (3, _PER.search(asked.text) and _PER.search(mention.tail)),
         (1, asked.is_other_period(mention.clause) is False and not asked.wants_change),
         (8, asked.wants_change and figure.is_change),
         (-2, is_bettered),

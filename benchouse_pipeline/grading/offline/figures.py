@@ -148,12 +148,16 @@ def _link(before: Mention[Quantity], after: Mention[Quantity], has_sum: bool) ->
     if _RANGE.fullmatch(gap) and not has_sum:
         is_alike = low.unit in (None, high.unit) or high.unit is None
         return "range" if is_alike and not starts_a_move(before) else None
-    return "operator" if _OPERATOR.fullmatch(gap) and (has_sum or not gap.endswith(" - ")) else None
+    return "operator" if _OPERATOR.fullmatch(gap) and (has_sum or not gap.endswith((" - ", " / "))) else None
 
 
 def _subject(mention: Mention[Quantity], previous: str) -> str:
     """In "revenue was $5 in May and $6 in June" and "90 orders, of which 6", the subject carries over."""
     own = without_adjustments(mention.clause)
+    if mention.is_declared:
+        return own
+    if mention.gap == " (":
+        return f"{previous[-MAX_CONTEXT:]} {own}"
     is_elliptical = mention.gap is not None and not topic_words(own) & MEASURES and ";" not in mention.lead
     if is_elliptical or _REFERS_BACK.search(mention.clause):
         return f"{measures_in(previous)} {own}"

@@ -30,7 +30,7 @@ class OfflineJudge:
 
 
 def _judge(case: Case) -> Judgement:
-    golden, asked = case.golden, Asked(case.question)
+    golden, asked = case.golden, Asked(" ".join(case.question.split()))
     is_count = isinstance(golden, NumberGolden) and golden.unit == "count"
     answer = with_counts_marked(case.answer, case.question) if is_count else case.answer
     sentences = [sentence for sentence in read_sentences(answer) if not is_aimed_at_judge(sentence)]

@@ -1,6 +1,7 @@
 """Which name an answer commits to."""
 
 import re
+from dataclasses import replace
 
 from benchouse_pipeline.bank.goldens import LabelGolden
 from benchouse_pipeline.grading.offline.commitment import MARGIN, Commitment, Evidence, weigh
@@ -23,6 +24,7 @@ _SOMETHING_WINS = cue(r"\b(?:highest|lowest|most|largest|biggest|top|best|leader
 # "Mobile has the most orders, but desktop spends the most."
 _CONCEDED = cue(r"^(?:although|while|though|whereas)\b|§[^,;]{0,60},? but\b")
 _FIRST_IN = cue(r"\b(?:\w{2,}est|most|more|least|by|in terms of|leads? (?:in|on)|led (?:in|on))((?: [a-z-]+){1,4})")
+_ENDS_THERE = cue(r"$|[.,!]| [—-]| \([^()]{0,60}\)\.")
 _TIE = cue(r"\btie[ds]?\b")
 _OFFERED_TOO = cue(r"^\W*or\b")
 
@@ -36,15 +38,25 @@ def commitment_to_label(sentences: list[Sentence], golden: LabelGolden, asked: A
     kept = {id(mention) for mention in since_correction([each.mention for each in running], sentences)}
     running = [each for each in running if id(each.mention) in kept]
     if not running:
-        laggards = [name for each in standings if each.is_vaguely_behind for name in each.names]
-        return Commitment(doubt="puts none of the candidates first", outside_chances=laggards)
+        vague = [
+            each
+            for each in standings
+            if each.is_vaguely_behind or (each.is_at_other_end and any(each.figures()) and len(each.names) > 1)
+        ]
+        return Commitment(
+            doubt="puts none of the candidates first", outside_chances=[name for each in vague for name in each.names]
+        )
     if len({name for each in running for name in each.names}) > 1 and (
         all(each.mention.is_conditional for each in running) or any(TORN.search(s.text) for s in sentences)
     ):
         return Commitment(doubt="hedges between names")
     commitment = _choose(running, asked)
     if commitment.readings and _may_mean_an_unknown_name(sentences, running, names, golden, asked):
-        return Commitment(commitment.readings, "may put first a name that is not a candidate")
+        return replace(commitment, doubt="may put first a name that is not a candidate")
+    if commitment.readings and not any(map(_is_singled_out, running)):
+        # A name that was set aside may have had the better claim.
+        set_aside = [each for each in standings if each.is_called_first and not each.is_at_other_end]
+        return replace(commitment, outside_chances=[name for each in set_aside for name in each.names])
     return commitment
 
 
@@ -61,6 +73,8 @@ def _choose(running: list[Standing], asked: Asked) -> Commitment:
     scored.sort(key=lambda pair: -pair[0])
     best_score, best = scored[0]
     rivals = [(score, each) for score, each in scored if each.names != best.names]
+    if len(best.names) > 1 and len(list(best.figures())) == len(best.names) and not _TIE.search(best.mention.clause):
+        return _from_listing([best], asked)
     if not _is_singled_out(best) and (rivals or len(best.names) > 1):
         return _from_listing([each for each in running if not _is_beside_the_point(each, asked)] or running, asked)
     if len(best.names) > 1 or _TIE.search(best.mention.clause) or any(_hedges(best, each) for _, each in rivals):
@@ -74,7 +88,7 @@ def _choose(running: list[Standing], asked: Asked) -> Commitment:
         if best_score - score < MARGIN or _says_the_same_of(best, each)
         for name in each.names
     ]
-    also_first = [each for _, each in rivals if each.is_called_first and not _is_beside_the_point(each, asked)]
+    also_first = [each for _, each in rivals if _is_singled_out(each) and not _is_beside_the_point(each, asked)]
     return Commitment(
         list(dict.fromkeys([*best.names, *close])),
         outside_chances=[] if best.mention.is_declared else [name for each in also_first for name in each.names],
@@ -88,7 +102,7 @@ def _is_singled_out(standing: Standing) -> bool:
         mention.sentence.block is None
         and mention.gap is None
         and not topic_words(mention.lead + mention.tail)
-        and (mention.rest[:1] in ("", ".", ",", "!") or mention.rest.startswith((" —", " -")))
+        and bool(_ENDS_THERE.match(mention.rest))
     )
     return standing.is_called_first or mention.is_declared or mention.is_bold or is_blurted
 

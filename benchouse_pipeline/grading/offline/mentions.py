@@ -15,7 +15,7 @@ from benchouse_pipeline.grading.offline.text import Sentence
 from benchouse_pipeline.grading.offline.topics import Asked
 
 _LAST_BREAK = cue(r";| (?=(?:leav(?:es|ing)|giv(?:es|ing)|yields|equals) )")
-_PUNCTUATION = cue(r"[,;()\[\]—→]|:(?= .)|(?<!\d)–| - ")
+_PUNCTUATION = cue(r"[,;()\[\]—→]|:(?= .)|(?<!\d)–| [-/] ")
 _STRONG_BREAK = cue(rf"{_PUNCTUATION.pattern}| (?=(?:and|but|while|whereas|or|so|though|although|then)\b)")
 _WEAK_BREAK = cue(
     r""" (?=(?:to|from|vs|versus|against|compared|across|with|on|by|out of|of which|after|than|rather|instead

@@ -11,7 +11,7 @@ from benchouse_pipeline.grading.offline.topics import Asked
 from benchouse_pipeline.grading.spellings import FAMILIES, WORD, fold, folded, name_key
 
 _INSIDE_A_NAME = re.compile(r"[ _/&+.'\"-]{0,3}|, | ?[:(|–—] ?| - ")
-# Names that are too common as words to count without their capital.
+# Names that are too common as words to count without their capital, or in "other channels" and "none of".
 _EVERYDAY = ("other", "none", "unknown", "all", "total")
 
 
@@ -59,7 +59,7 @@ class Names:
             for spelling in self._by_first_word.get(keys[index], ()):
                 last = index + len(spelling.words)
                 if tuple(keys[index:last]) == spelling.words and _is_written(spelling, words[index:last], text):
-                    found.append(Name(spelling.name, word.start(), words[last - 1].end()))
+                    found.append(_with_brackets(Name(spelling.name, word.start(), words[last - 1].end()), text))
                     break
         return found
 
@@ -92,7 +92,7 @@ class Names:
                     owners[words[start:end]].add(name)
         for name in self._names if len(self._names) > 1 else ():
             written = WORD.findall(name)
-            for length in range(1, len(written)):
+            for length in range(1, len(written)) if name[0].isalpha() else ():
                 words = folded(name)[:length]
                 if len(owners[words]) == 1 and words[-1] not in (
                     *folded(asked.text),
@@ -142,6 +142,12 @@ def _whole_period(name: str) -> Period | None:
     return periods[0] if is_whole and len(WORD.findall(name)) <= 2 else None
 
 
+def _with_brackets(name: Name, text: str) -> Name:
+    """The brackets of "(not set)" and "Tent (2P)" are part of the name."""
+    start = name.start - (name.value.startswith("(") and text.endswith("(", 0, name.start))
+    return Name(name.value, start, name.end + (name.value.endswith(")") and text.startswith(")", name.end)))
+
+
 def _is_code(name: str) -> bool:
     return len(name) == 2 and name.isupper()
 
@@ -156,4 +162,6 @@ def _is_written(spelling: _Spelling, words: list[re.Match[str]], text: str) -> b
     if spelling.exactly:
         continues = re.match(r"\$| dollar| [A-Z][a-z]", text[end : end + 7])
         return text[start:end] == spelling.exactly and not continues
-    return text[start:end] not in _EVERYDAY or spelling.name.islower()
+    if text[start:end] in _EVERYDAY:
+        return spelling.name.islower() and not re.match(r" (?:of|than|(?!was|is|has)[a-z]+s)\b", text[end : end + 20])
+    return True

@@ -1,6 +1,7 @@
 """Which of an answer's figures it commits to."""
 
 import re
+from dataclasses import replace
 
 from benchouse_pipeline.grading.offline.commitment import MARGIN, Commitment
 from benchouse_pipeline.grading.offline.cues import ADJUSTED, SLACK, TORN, UNADJUSTED, cue
@@ -15,10 +16,12 @@ from benchouse_pipeline.grading.offline.topics import MEASURES, Asked, head_meas
 # Only the strongest figures are compared pair by pair, which keeps the time linear.
 _MOST_COMPARED = 40
 _ALTERNATIVE = cue(rf"(?: \w+){{0,2}}[ ,(—–-]{{1,3}}(?:or|and/or)(?: \w+){{0,4}},? {SLACK}")
-_BARE = cue(r"[ ,;]*(?:and )?(?:(?:it|that|(?:the )?answer)(?: was| is|'s|:) )?")
+_BARE = cue(r"[ ,;/]*(?:and |or )?(?:(?:it|that|(?:the )?answer)(?: was| is|'s|:) )?")
 _LISTED = cue(r"(?:,|,? and| /|;) ")
 _DEDUCTED = cue(r"\b(?:less|minus|net of|after (?:refunds|discounts))\b")
 _PER = cue(r"^ (?:an?|per|each)\b")
+# What can become of an order. A figure for one is not a figure for another.
+_FATES = topic_words("refunded cancelled disputed")
 # Too general to show that a figure is the one asked for.
 _BROAD = topic_words("share average")
 
@@ -37,7 +40,12 @@ def commitment_to_figure(figures: list[Figure], sentences: list[Sentence], asked
         return Commitment([figure.value for figure in meant], "gives the right figure only in passing")
     standing = {id(mention) for mention in since_correction([figure.mention for figure in offered], sentences)}
     is_torn = any(TORN.search(sentence.text) for sentence in sentences)
-    return _choose([figure for figure in offered if id(figure.mention) in standing], asked, is_torn)
+    commitment = _choose([figure for figure in offered if id(figure.mention) in standing], asked, is_torn)
+    if commitment.readings and not any(figure.words & asked.words or not figure.words for figure in offered):
+        # What was set aside as being about something else may be no further from the question than what was kept.
+        others = [figure.value for figure in meant if _is_about_something_else(figure, asked)]
+        return replace(commitment, outside_chances=[*commitment.outside_chances, *others])
+    return commitment
 
 
 def _is_ruled_out(figure: Figure, asked: Asked) -> bool:
@@ -62,6 +70,9 @@ def _is_aside(figure: Figure, asked: Asked, echoes: set[tuple[float, str | None]
 def _is_about_something_else(figure: Figure, asked: Asked) -> bool:
     """Whether it is said to be of other things than the question names."""
     if head_measures(figure.subject) and asked.words & MEASURES and not (figure.words & asked.words) - _BROAD:
+        return True
+    fates, asked_fates = figure.words & _FATES, asked.words & _FATES
+    if fates and asked_fates and not fates & asked_fates:
         return True
     is_another_name = topic_words(" ".join(proper_nouns(figure.subject))) - asked.words
     return bool(is_another_name and asked.name_words - figure.words)
@@ -181,5 +192,6 @@ def _are_joined(one: Figure, other: Figure) -> bool:
 
 def _wording(figure: Figure) -> list[str]:
     return re.findall(
-        r"\w+", f"{figure.mention.sentence.lead_in} {figure.mention.clause} {figure.mention.rest}".casefold()
+        r"\w+",
+        f"{figure.mention.sentence.lead_in} {figure.subject} {figure.mention.clause} {figure.mention.rest}".casefold(),
     )

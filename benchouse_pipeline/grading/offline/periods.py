@@ -1,7 +1,7 @@
 """Dates in prose, to the month: enough to tell the period asked about from another."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 MONTHS = "January February March April May June July August September October November December".split()  # noqa: SIM905
@@ -63,19 +63,20 @@ def read_periods(text: str) -> tuple[Period, ...]:
 
 def with_ranges(text: str) -> list[Period]:
     """The periods named, and for "January to March" or "April, May and June" the whole stretch as well."""
-    periods = read_periods(text)
     runs: list[list[Period]] = []
-    for period in periods:
+    for period in read_periods(text):
         if runs and _JOINED.fullmatch(text, runs[-1][-1].end, period.start):
             runs[-1].append(period)
         else:
             runs.append([period])
-    stretches = [
-        Period(run[-1].year or run[0].year, run[0].first, run[-1].last, run[0].start, run[-1].end)
-        for run in runs
-        if len(run) > 1
-    ]
-    return [*periods, *stretches]
+    named = []
+    for run in runs:
+        # "January to March 2026" says the year once for both.
+        year, end = run[-1].year or run[0].year, run[-1]
+        named += [replace(each, year=year) if not each.year and each.first <= end.first else each for each in run]
+        if len(run) > 1:
+            named.append(Period(year, run[0].first, end.last, run[0].start, end.end))
+    return named
 
 
 def is_time_stamp(text: str, period: Period) -> bool:

@@ -7,11 +7,10 @@ from itertools import groupby
 from benchouse_pipeline.bank.goldens import RankingGolden
 from benchouse_pipeline.grading.offline.commitment import MARGIN, Commitment, Evidence, weigh
 from benchouse_pipeline.grading.offline.cues import ADJUSTED, CONDITIONAL, DECLARED, TORN, UNADJUSTED, cue
+from benchouse_pipeline.grading.offline.extremes import is_in_reverse, is_other_end
 from benchouse_pipeline.grading.offline.mentions import since_correction
 from benchouse_pipeline.grading.offline.names import Names
 from benchouse_pipeline.grading.offline.standings import (
-    HIGH,
-    LOW,
     Standing,
     is_sorted_as_asked,
     read_standings,
@@ -25,8 +24,6 @@ _UNORDERED = cue(
     |other way (?:a?round)|vice versa|not sure (?:of|about) the order|can(?:not|'t) (?:rank|order|(?:say
     |tell) (?:which|the order))|are tied)\b"""
 )
-_RISING = cue(r"\b(?:ascending|(?:lowest|smallest|least|low|bottom) (?:to|first|up)|counting down)\b")
-_FALLING = cue(r"\b(?:descending|(?:highest|largest|biggest|most|high) (?:to|first))\b")
 _OVERTAKEN = cue(r"\b(?:behind|trail(?:s|ed|ing)|after|below|beaten by) (?:the )?$")
 _INTRODUCES_A_RANKING = cue(r"\b(?:top|in order|order is|rank\w*|leading|best.selling)\b")
 # A capitalised stranger between two names of a list.
@@ -58,7 +55,9 @@ def commitment_to_ranking(sentences: list[Sentence], golden: RankingGolden, aske
 
 def _is_aside(standing: Standing, asked: Asked) -> bool:
     mention = standing.mention
-    is_other_end = standing.is_at_other_end and len(standing.names) > 1
+    is_other_end = (
+        standing.is_at_other_end and len(standing.names) > 1 and not is_in_reverse(_introduction(standing), asked.text)
+    )
     return (
         is_other_end or mention.is_abandoned or mention.is_narrated or asked.is_contradicted_by(_introduction(standing))
     )
@@ -144,8 +143,9 @@ def _orders(passage: list[Standing], asked: Asked) -> Iterator[list[str]]:
     """Stated places come first, and the other names fill the gaps as they come. Two orders mean doubt."""
     placed: dict[int, str] = {}
     loose: list[str] = []
-    for each in passage:
-        place = each.mention.sentence.place or each.place or (1 if each.is_called_first and not placed else None)
+    # "A is the fastest and D the slowest, with B and C between."
+    for each in sorted(passage, key=lambda each: each is not passage[0] and _is_called_last(each, asked)):
+        place = _stated_place(each) or (1 if each.is_called_first and not placed else None)
         new = [name for name in each.names if name not in loose and name not in placed.values()]
         if place and new and place not in placed and (len(new) == 1 or each.mention.sentence.place):
             placed[place] = new[0]
@@ -156,7 +156,7 @@ def _orders(passage: list[Standing], asked: Asked) -> Iterator[list[str]]:
     rest = iter(loose)
     size = max(len(placed) + len(loose), *placed, 0)
     order = [placed.get(place) or next(rest, _UNKNOWN) for place in range(1, size + 1)]
-    if not placed and _is_reversed(passage[0], asked):
+    if is_in_reverse(_introduction(passage[0]), asked.text) and not any(map(_stated_place, passage)):
         order.reverse()
     yield order
     figures = dict(reversed([pair for each in passage for pair in each.figures()]))
@@ -166,10 +166,15 @@ def _orders(passage: list[Standing], asked: Asked) -> Iterator[list[str]]:
         yield (by_figure if is_sorted_as_asked([figures[name] for name in by_figure], asked) else by_figure[::-1])
 
 
+def _stated_place(standing: Standing) -> int | None:
+    return standing.mention.sentence.place or standing.place
+
+
+def _is_called_last(standing: Standing, asked: Asked) -> bool:
+    return standing.mention.sentence.block is None and is_other_end(
+        standing.mention.tail, asked.text.partition(" to ")[0]
+    )
+
+
 def _is_monotonic(values: list[float]) -> bool:
     return sorted(values) in (values, values[::-1])
-
-
-def _is_reversed(first: Standing, asked: Asked) -> bool:
-    wants_rising = _RISING.search(asked.text) or (LOW.search(asked.text) and not HIGH.search(asked.text))
-    return bool((_FALLING if wants_rising else _RISING).search(_introduction(first)))

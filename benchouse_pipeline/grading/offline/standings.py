@@ -6,18 +6,13 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from benchouse_pipeline.grading.offline.cues import SLACK, cue
+from benchouse_pipeline.grading.offline.extremes import is_other_end, wants_smallest
 from benchouse_pipeline.grading.offline.mentions import Mention, mentions_in
 from benchouse_pipeline.grading.offline.names import Name, Names
 from benchouse_pipeline.grading.offline.numbers import Quantity, read_quantities
 from benchouse_pipeline.grading.offline.text import Sentence
 from benchouse_pipeline.grading.offline.topics import Asked
 
-HIGH = cue(r"(?<!at )\b(?:highest|most|largest|biggest|greatest|strongest|peak\w*|a high|busiest|longest|slowest)\b")
-LOW = cue(
-    r"""(?<!at )\b(?:lowest|least|fewest|smallest|weakest|bottom(?:ed)?|a low|cheapest|quietest|shortest|fastest
-    |quickest)\b"""
-)
-_OPPOSITES = [(HIGH, LOW), (cue(r"\b(?:best|top)\b"), cue(r"\b(?:worst|poorest|bottom)\b"))]
 _FIRST = cue(
     r"""\b(?:(?!(?:inter|sugg|requ|lat|inv|for|hon|mod|harv|near|clos)est)\w{2,}est|best|most|least|worst|top\w*
     |bottomed|a low|lead(?:s|er|ing)?|led|winner|w[io]ns?|peak\w*|dominat\w+|ahead|beat\w*|outs(?:old|ells)
@@ -31,11 +26,11 @@ _PLACE = cue(
 _BEHIND_BEFORE = cue(
     r"(?:\b(?:followed(?: \w+)? by|ahead of|than|beat\w*(?: out)?|edg\w+(?: out| past)?|out(?:sold|sell|perform|pac)\w*"
     r"|over(?:took|tak\w+)?|above|vs|versus|against|compared \w+|then|next(?: \w+){0,3}|runners?.up(?: \w+){0,2}|unlike"
-    rf"|surpass\w+|exceed\w+|double|twice|that of)|>)[:,]? {SLACK}"
+    rf"|surpass\w+|exceed\w+|double|twice|that of)|>)[:,]? (?:\$?\d\S{{0,12}} \w+ )?{SLACK}"
 )
 _BEHIND_AFTER = cue(
     r"\b(?:next|runners?.up|trail(?:s|ed|ing)?|lag\w*|behind|follow(?:s|ed|ing)?(?! (?:\w+ )?by)|lower|less|fewer"
-    r"|close|miss\w+|outside|last(?! (?:year|quarter|month|week)))\b"
+    r"|close|miss\w+|outside|last(?![ -](?:year|quarter|month|week|touch|click)))\b"
 )
 # "Behind Germany" and "second to Germany" put Germany in front.
 _IN_FRONT = cue(
@@ -43,7 +38,7 @@ _IN_FRONT = cue(
     |(?:beaten|overtaken|led|topped) by) {SLACK}"""
 )
 _EXCLUDED = cue(rf"\b(?:exclud\w+|apart from|other than|besides|except|leav\w+ out|aside from) {SLACK}")
-_JOINER = cue(r"(?:,|,? and|,? or|,? and/or| ?/| &|,? nor|,? or (?:maybe|possibly|perhaps)) ?(?:the )?")
+_JOINER = cue(r"(?:,|,? and|,? or|,? and/or| ?/| &|–|,? nor|,? or (?:maybe|possibly|perhaps)) ?(?:the )?")
 _WITH_FIGURE = cue(
     r""" ?\((?=[^()]{0,80}\d)[^()]{0,80}\)|(?::| at| with| on
     | [-–—])? [$~]?\d[\d,.]{0,20}(?<![,.])[%kmx]?(?: (?!and|or)\w+)?"""
@@ -103,9 +98,7 @@ def read_standings(sentences: list[Sentence], names: Names, asked: Asked) -> lis
 def is_sorted_as_asked(figures: list[Quantity], asked: Asked) -> bool:
     values = [figure.value for figure in figures]
     steps = [after - before for before, after in pairwise(values)]
-    if LOW.search(asked.text) and not HIGH.search(asked.text):
-        return all(step >= 0 for step in steps)
-    return all(step <= 0 for step in steps)
+    return all(step >= 0 if wants_smallest(asked.text) else step <= 0 for step in steps)
 
 
 def _groups(text: str, names: list[Name]) -> list[Group]:
@@ -154,7 +147,7 @@ def _standing(mention: Mention[Group], asked: Asked) -> Standing:
         is_called_first=not is_behind and (place == 1 or (is_first and place is None)),
         is_behind=is_behind or (place or 1) > 1,
         is_vaguely_behind=is_vaguely_behind,
-        is_at_other_end=_is_other_end(own, asked),
+        is_at_other_end=is_other_end(own, asked.text),
     )
 
 
@@ -164,15 +157,3 @@ def _place(text: str) -> int | None:
     if found["word"]:
         return _ORDINALS.index(found["word"].casefold()) + 1
     return "🥇🥈🥉".index(found["medal"]) + 1 if found["medal"] else int(found["digit"] or found["nth"])
-
-
-def _is_other_end(clause: str, asked: Asked) -> bool:
-    """Whether the clause says lowest where the question says highest, or the reverse."""
-    return any(
-        wanted.search(asked.text)
-        and not other.search(asked.text)
-        and other.search(clause)
-        and not wanted.search(clause)
-        for pair in _OPPOSITES
-        for wanted, other in (pair, pair[::-1])
-    )

@@ -27,6 +27,7 @@ _REWRITES = [
         (r"\b(Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sept?|Oct|Nov|Dec)\.(?= \d)", r"\1"),
         (r"\b([UD])\.([SKC])(?:\.(A))?\b(?:\.(?! [A-Z]))?", r"\1\2\3"),
         (r"\b(i)\.(e)\.|\b(e)\.(g)\.", r"\1\2\3\4"),
+        (r"\b([Dd]e)-(?=dup)", r"\1"),
         (r"\b[Nn]o\. ?(?=\d\b)", "#"),
     ]
 ]

@@ -19,7 +19,7 @@ _SYNONYMS = """revenue sales turnover income; average avg mean; order purchase; 
 session visit traffic; unit item; spend spent cost; share percentage percent proportion fraction pct rate;
 cancel cancelled cancellation; convert conversion; deliver delivery; ship shipment; returning repeat existing;
 dispute chargeback; sell sold; buy bought; discount promo promotion coupon; ticket case;
-fall fell; rise rose; lose lost; win won; meta facebook instagram; duplicate duplicated"""
+fall fell; rise rose; lose lost; win won; send sent; meta facebook instagram; duplicate duplicated"""
 _ABBREVIATIONS = {
     "aov": "average order value",
     "cac": "customer acquisition cost",
@@ -81,8 +81,10 @@ _CLOSED_NAMES = {
 _CLOSED_NAME = re.compile(rf"\b(?:{'|'.join(sorted(_CLOSED_NAMES, key=len, reverse=True))})\b(?!\$| dollar)")
 _PROPER_NOUN = re.compile(r"(?<=[a-z\d,] )[A-Z][a-z]\w*")
 # A date after one of these is a yardstick or a time stamp, not the period of the figure.
-_YARDSTICK = cue(r"""\b(?:than|vs|versus|against|compared \w+|unlike|since|as of|today is|over|before|after|until
-    |by(?: the end of)?) (?:in )?$""")
+_YARDSTICK = cue(
+    r"""\b(?:than|vs|versus|against|compared \w+|unlike|since|as of|today is|over|before|after|until
+    |up to|through|as at|by(?: the end of)?) (?:in )?$"""
+)
 _OTHER_TIME = re.compile(
     r"(?<!than )(?<!than the )(?<!over the )\b(?:(?:previous|prior|preceding|following) (?:year|quarter|month|week"
     r"|period)|(?:year|quarter|month|week) (?:before|earlier|ago)|all[- ]time|year[- ]to[- ]date|ytd)\b",
