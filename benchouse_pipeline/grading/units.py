@@ -26,9 +26,10 @@ UP = (
     r"|expand\w+|widen\w+|surg\w+|raised|[▲↑]))"
 )
 _ASKS_CHANGE = re.compile(
-    rf"\b(?:chang\w+|differ\w+|gap|compare\w*|swing|move[ds]?)\b|\b(?:how (?:much|many|far)(?: \w+){{0,2}}|what"
-    rf"(?: \w+){{0,4}}) (?:{DOWN}|{UP})\b(?! than (?:[$\d]|on[ce]|tw))|\b(?:by (?:how|what)|how (?:much|far) did)\b"
-    rf".{{0,200}}\b(?:{DOWN}|{UP})\b|\bgrowth\b",
+    r"\b(?:changed?|differ(?:ence)?|gap between|compared?|swing|moved?|growth|increase|decrease|uplift|shortfall)\b"
+    r"|\bthe (?:\w+ )?(?:drop|rise|fall|decline) (?:in|from|between)\b"
+    rf"|\bhow (?:much|many|far)(?: \w+)? (?:{DOWN}|{UP})\b(?! than (?:[$\d]|on[ce]|tw))"
+    rf"|\b(?:by (?:how|what)|how (?:much|far) did)\b.{{0,200}}\b(?:{DOWN}|{UP})\b",
     re.I,
 )
 _ASKS_DOWN = re.compile(rf"\b{DOWN}\b", re.I)
@@ -36,7 +37,8 @@ _ASKS_EITHER_WAY = re.compile(rf"\b(?:{UP}|chang\w+)\b", re.I)
 
 
 def asks_for_change(question: str) -> bool:
-    return bool(_ASKS_CHANGE.search(question))
+    """What follows the question mark only defines terms."""
+    return bool(_ASKS_CHANGE.search(question.partition("?")[0]))
 
 
 def fall_sign(question: str, *, is_negative: bool) -> int:

@@ -6,6 +6,7 @@ from benchouse_pipeline.bank.goldens import LabelGolden, NumberGolden
 from benchouse_pipeline.grading.cases.built_in import built_in_questions
 from benchouse_pipeline.grading.claims import MAX_ANSWER_CHARACTERS, Case
 from benchouse_pipeline.grading.judges import find_judge
+from benchouse_pipeline.grading.units import fall_sign
 from tests.support.labelled_answers import labelled_answers
 
 ANSWERS = list(labelled_answers())
@@ -65,6 +66,22 @@ def test_any_text_gets_a_judgement_and_no_explanation_is_ever_passed(question, p
     judgement = judged(question.text, question.golden, separator.join(pieces))
     assert judgement.reason and not judgement.failed
     assert not (judgement.correct and question.golden.kind in ("cause", "rubric", "refusal"))
+
+
+@pytest.mark.parametrize(
+    ("question", "sign"),
+    [
+        ("What percentage of orders ended up cancelled?", 0),
+        ("How many customers ordered after a gap of more than 120 days?", 0),
+        ("What did we net from cards? I mean payments less refunds and disputes lost.", 0),
+        ("How many Cedar Down Vests did we sell in the Fall Sale?", 0),
+        ("How many more clicks did we get than a year before?", -1),
+        ("By what percentage has the unit cost risen?", -1),
+        ("By how much did revenue fall?", 1),
+    ],
+)
+def test_only_a_question_about_change_gives_a_fall_a_sign(question, sign):
+    assert fall_sign(question, is_negative=False) == sign
 
 
 def test_an_answer_past_the_limit_is_undecided_and_one_at_the_limit_is_read():

@@ -37,7 +37,7 @@ _IN_FRONT = cue(
     rf"""\b(?:behind|trail(?:s|ed|ing)|(?:second(?: only)?|runner.up|lost(?: out)?) to|no\w*(?: \w+){{1,4}} than
     |(?:beaten|overtaken|led|topped) by) {SLACK}"""
 )
-_EXCLUDED = cue(rf"\b(?:exclud\w+|apart from|other than|besides|except|leav\w+ out|aside from) {SLACK}")
+_EXCLUDED = cue(rf"\b(?:exclud\w+|apart from|other than|besides|except|leav\w+ out|aside from|outside(?: of)?) {SLACK}")
 _JOINER = cue(r"(?:,|,? and|,? or|,? and/or| ?/| &|–|,? nor|,? or (?:maybe|possibly|perhaps)) ?(?:the )?")
 _WITH_FIGURE = cue(
     r""" ?\((?=[^()]{0,80}\d)[^()]{0,80}\)|(?::| at| with| on
