@@ -2,9 +2,12 @@
 domain: email
 unit: percent
 asks:
-  - Of the customers who ordered in {period}, what percentage opened at least one of the newsletters sent in {period}, whether before or after ordering?
-  - What percentage of all the customers with an order in {period} also opened a newsletter sent in {period}? It doesn't matter which came first.
-  - Take everyone who placed an order in {period}. What percentage of those customers opened, at any time, one or more of the newsletters we sent in {period}?
+  - Of the customers who ordered in {period}, what percentage opened at least one of the newsletters sent in {period},
+    whether before or after ordering?
+  - What percentage of all the customers with an order in {period} also opened a newsletter sent in {period}? It doesn't
+    matter which came first.
+  - Take everyone who placed an order in {period}. What percentage of those customers opened, at any time, one or more
+    of the newsletters we sent in {period}?
 #}
 with buyers as (
     select distinct period, customer_id

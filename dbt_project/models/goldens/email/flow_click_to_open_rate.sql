@@ -3,7 +3,8 @@ domain: email
 unit: percent
 asks:
   - Of the emails from the {flow} flow that were sent in {period} and opened, what percentage were also clicked?
-  - What was the click-to-open rate (clicked emails as a percentage of opened ones) for the {flow} flow's emails sent in {period}?
+  - What was the click-to-open rate (clicked emails as a percentage of opened ones) for the {flow} flow's emails sent in
+    {period}?
   - For the {flow} flow's emails sent in {period}, what percentage of the opened ones got a click?
 #}
 select

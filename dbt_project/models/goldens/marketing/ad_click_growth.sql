@@ -2,9 +2,11 @@
 domain: marketing
 unit: percent
 asks:
-  - By what percentage did clicks on our {platform} campaigns grow in {period}, compared with the same period a year earlier?
-  - What was the year-on-year growth in our ad clicks on {platform} for {period}, as a percentage?
-  - In percentage terms, how many more clicks did our ads on {platform} get in {period} than in the same period of the year before?
+  - By what percentage did clicks on our {platform} campaigns grow in {period}, compared with the same period a year
+    earlier?
+  - What was the year-on-year growth in clicks on our {platform} campaigns for {period}, as a percentage?
+  - In percentage terms, how many more clicks did our campaigns on {platform} get in {period} than in the same period of
+    the year before?
 #}
 with clicked as (
     select period, grain, starts_on, platform, sum(clicks) as clicks

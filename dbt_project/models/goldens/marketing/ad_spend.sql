@@ -3,8 +3,8 @@ domain: marketing
 unit: usd
 asks:
   - How much did we spend advertising on {platform} in {period}, in dollars?
-  - What did our ads on {platform} cost us in {period}, in dollars?
-  - Give me our {platform} advertising spend for {period}, in dollars.
+  - What did our campaigns on {platform} cost us in {period}, in dollars?
+  - Give me our total spend on {platform} for {period}, in dollars.
 #}
 select period, platform, sum(spend_cents) / 100 as value
 from {{ ref('ad_days') }}

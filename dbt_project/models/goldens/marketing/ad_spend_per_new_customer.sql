@@ -2,9 +2,12 @@
 domain: marketing
 unit: usd
 asks:
-  - How many dollars did we spend on ads in {period} for each customer who placed their first order then, whatever channel they came by?
-  - What was our blended acquisition cost in {period}, in dollars? I mean all ad spend divided by all first-time customers, from any channel.
-  - Divide our total ad spend for {period} by the number of new customers we won then across all channels. What is that in dollars?
+  - How many dollars did we spend on ads in {period} for each customer who placed their first order then, whatever
+    channel they came by?
+  - What was our blended acquisition cost in {period}, in dollars? I mean all ad spend divided by all first-time
+    customers, from any channel.
+  - Divide our total ad spend for {period} by the number of new customers we won then across all channels. What is that
+    in dollars?
 #}
 with spend as (
     select period, sum(spend_cents) / 100 as part_spend

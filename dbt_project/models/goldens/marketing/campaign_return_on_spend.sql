@@ -2,9 +2,12 @@
 domain: marketing
 unit: ratio
 asks:
-  - In {period}, how many dollars of net sales did the shop take from the "{campaign}" campaign for each dollar we spent on it?
-  - What was the return on ad spend of the "{campaign}" campaign in {period}, as the ratio of its orders' net sales to its spend? Use the shop's orders, not the platform's claims.
-  - For {period}, divide the net sales of the shop's orders that came from the "{campaign}" campaign by what that campaign cost. What is the ratio?
+  - In {period}, how many dollars of net sales did the shop take from the "{campaign}" campaign for each dollar we spent
+    on it?
+  - What was the return on ad spend of the "{campaign}" campaign in {period}, as the ratio of its orders' net sales to
+    its spend? Use the shop's orders, not the platform's claims.
+  - For {period}, divide the net sales of the shop's orders that came from the "{campaign}" campaign by what that
+    campaign cost. What is the ratio?
 #}
 with spend as (
     select period, campaign, sum(spend_cents) / 100 as part_spend

@@ -2,7 +2,7 @@
 domain: marketing
 asks:
   - How many purchases does {platform} claim for our ads in {period}?
-  - By its own reporting, how many purchases did our advertising on {platform} bring in {period}?
+  - According to {platform} itself, how many purchases did our ads there generate in {period}?
   - What is the number of claimed purchases for our campaigns on {platform} in {period}?
 #}
 select period, platform, sum(claimed_orders) as value

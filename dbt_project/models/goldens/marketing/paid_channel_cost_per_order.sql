@@ -3,7 +3,8 @@ domain: marketing
 unit: usd
 asks:
   - In {period}, how many dollars did we spend on {platform} for each order that the shop took through {channel}?
-  - What did a {channel} order cost us in {period}, in dollars? Divide our spend on {platform} by the shop's orders from that channel.
+  - What did a {channel} order cost us in {period}, in dollars? Divide our spend on {platform} by the shop's orders from
+    that channel.
   - Going by the shop's own orders, what was our cost per order from {channel} ({platform}) in {period}, in dollars?
 #}
 with spend as (

@@ -2,9 +2,12 @@
 domain: support
 unit: percent
 asks:
-  - Of the orders delivered late in {period}, going by delivery date, what percentage are named in a support ticket with the topic "Delivery", whenever it was opened?
-  - Take the late parcels that arrived in {period}. For what percentage did the customer at any time raise a "Delivery" ticket quoting that order?
-  - What percentage of the late deliveries that arrived in {period} have at least one ticket under the "Delivery" topic about that order, opened on any date?
+  - Of the orders delivered late in {period}, going by delivery date, what percentage are named in a support ticket with
+    the topic "Delivery", whenever it was opened?
+  - Take the late parcels that arrived in {period}. For what percentage did the customer at any time raise a "Delivery"
+    ticket quoting that order?
+  - What percentage of the late deliveries that arrived in {period} have at least one ticket under the "Delivery" topic
+    about that order, opened on any date?
 #}
 with asked_about as (
     select distinct order_id from {{ ref('tickets') }} where topic = 'Delivery'

@@ -2,9 +2,12 @@
 domain: web
 unit: usd
 asks:
-  - In {period}, how many dollars did we spend on the "{campaign}" campaign for each of its sessions in which something was added to the cart?
-  - What did the "{campaign}" campaign cost per session with an add to cart in {period}, in dollars? Count only the sessions it brought.
-  - Divide what we spent on the "{campaign}" campaign in {period} by the number of sessions from it where the visitor added to the cart. What is that in dollars?
+  - In {period}, how many dollars did we spend on the "{campaign}" campaign for each of its sessions in which something
+    was added to the cart?
+  - What did the "{campaign}" campaign cost per session with an add to cart in {period}, in dollars? Count only the
+    sessions it brought.
+  - Divide what we spent on the "{campaign}" campaign in {period} by the number of sessions from it where the visitor
+    added to the cart. What is that in dollars?
 #}
 with spend as (
     select period, campaign, sum(spend_cents) / 100 as part_spend

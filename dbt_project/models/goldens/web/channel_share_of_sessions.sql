@@ -15,4 +15,5 @@ select
 from {{ ref('sessions') }}
 join {{ ref('periods') }} on day = started_on and grain in ('week', 'month') and has_web
 group by period, channel
+-- Organic Social and Referral share one medium, so the line between them is a matter of opinion.
 qualify part_channel_sessions >= 50 and channel in ('Paid Search', 'Organic Search', 'Paid Social', 'Direct', 'Email')
