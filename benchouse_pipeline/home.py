@@ -7,6 +7,8 @@ from pathlib import Path
 PACKAGE = Path(__file__).parent
 # A wheel carries the dbt project, seasons and workspace inside the package; a checkout has them beside it.
 SHIPPED = PACKAGE / "shipped" if (PACKAGE / "shipped").is_dir() else PACKAGE.parent
+DBT_PROJECT = SHIPPED / "dbt_project"
+DBT_FILES = ("dbt_project.yml", "profiles.yml", "macros/**/*.sql", "models/**/*.sql", "models/**/*.yml")
 
 
 @dataclass(frozen=True)

@@ -13,8 +13,7 @@ class SeasonState(Stored):
     bank_key: str | None = None
     settings_key: str | None = None
     bank_version: str | None = None
-    # A real agent has been asked, so that build stays whatever the code or the season file becomes.
-    frozen: bool = False
+    generator_version: str | None = None
     closed_at: datetime | None = None
 
     @staticmethod

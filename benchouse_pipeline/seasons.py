@@ -1,5 +1,6 @@
 """The season file: everything else derives from it."""
 
+import hashlib
 from datetime import date
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, get_args
@@ -12,11 +13,17 @@ from benchouse_pipeline.user_files import Name, UserModel, read_yaml, validate
 
 MIN_SCALE, MAX_SCALE = 0.05, 100
 MAX_QUESTIONS = 1000
+LOCAL_SEASONS = Path("seasons")
 DEFAULT_CONTROLS = ("oracle", "naive", "silent")
 
 Tier = Literal["descriptive", "diagnostic", "prescriptive"]
 AnswerKind = Literal["number", "label", "ranking", "table", "cause", "rubric", "refusal"]
 _COUNT = TypeAdapter[int](Annotated[int, Field(ge=0, le=MAX_QUESTIONS)])
+
+
+def commitment_to(seed: int) -> str:
+    """A sealed seed has 128 random bits, so its hash needs no salt to keep it secret."""
+    return hashlib.sha256(f"benchouse:{seed}".encode()).hexdigest()
 
 
 def _iso_date(value: Any) -> Any:
@@ -67,6 +74,8 @@ class Season(UserModel):
     def _seed_or_commitment(self) -> Self:
         if self.seed is None and self.commitment is None:
             raise ValueError("seed: is missing")
+        if self.seed is not None and self.commitment not in (None, commitment_to(self.seed)):
+            raise ValueError("seed: is not the one that the commitment was made to")
         return self
 
     @property
@@ -87,7 +96,7 @@ def season_files() -> dict[str, Path]:
     """Season files by id. Those in ./seasons hide the shipped ones."""
     return {
         path.stem: path
-        for folder in (SHIPPED / "seasons", Path("seasons"))
+        for folder in (SHIPPED / "seasons", LOCAL_SEASONS)
         for path in sorted(folder.glob("*"))
         if path.suffix.lower() in (".yml", ".yaml") and not path.name.startswith(".")
     }

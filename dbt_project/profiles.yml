@@ -1,14 +1,14 @@
-# The build points these at one season's files. The defaults let the project compile with no season.
+# The build runs dbt in a copy of this project, with one season's two files beside it.
 benchouse:
   target: season
   outputs:
     season:
       type: duckdb
-      path: "{{ var('reference', ':memory:') }}"
+      path: reference.duckdb
       threads: 2
       settings:
         TimeZone: UTC
       attach:
-        - path: "{{ var('warehouse', ':memory:') }}"
+        - path: warehouse.duckdb
           alias: warehouse
-          read_only: "{{ (var('warehouse', '') != '') | as_bool }}"
+          read_only: true

@@ -1,8 +1,8 @@
 """The dbt project, compiled once for all seasons, and its models chained into plain SQL."""
 
 import json
-import os
 import re
+import shutil
 import subprocess
 import sys
 from collections.abc import Collection, Mapping
@@ -14,11 +14,24 @@ import duckdb
 from filelock import FileLock
 
 from benchouse_pipeline.errors import CheckFailed
-from benchouse_pipeline.home import SHIPPED, Home
+from benchouse_pipeline.home import DBT_FILES, DBT_PROJECT, Home
 from benchouse_pipeline.storage import built_aside, digest_files
 
-DBT_PROJECT = SHIPPED / "dbt_project"
 DBT_EXECUTABLE = Path(sys.executable).with_name("dbt")
+# Flags win over a user's own DBT_* variables, which are meant for their project and not ours.
+DBT_FLAGS = (
+    "--profile",
+    "benchouse",
+    "--target",
+    "season",
+    "--project-dir",
+    ".",
+    "--target-path",
+    "target",
+    "--log-level-file",
+    "none",
+)
+_PARSE = "partial_parse.msgpack"
 _RULE = re.compile(r"true /\* rule (\w+) \*/")
 _PARAMETER = re.compile(r"season_parameter\('(\w+)'\)")
 _COMMENT_LINE = re.compile(r"^\s*(--.*)?\n", re.MULTILINE)
@@ -26,44 +39,42 @@ _COMMENT_LINE = re.compile(r"^\s*(--.*)?\n", re.MULTILINE)
 Parameters = Mapping[str, str]
 
 
-def project_digest(project: Path = DBT_PROJECT) -> str:
-    return digest_files(
-        project, "dbt_project.yml", "profiles.yml", "macros/**/*.sql", "models/**/*.*", "tests/**/*.sql"
+def lay_out_project(folder: Path, warehouse: Path, manifest: Path | None = None) -> None:
+    """A copy of the project for one dbt call, so that nothing is written beside the shipped one.
+
+    The profile names its files relative to the project. So it is the same in every season, and dbt can reuse
+    the parse that made `manifest`.
+    """
+    shutil.copytree(
+        DBT_PROJECT, folder, ignore=shutil.ignore_patterns("target", "logs", "*.duckdb"), dirs_exist_ok=True
     )
+    (folder / "warehouse.duckdb").symlink_to(warehouse)
+    if manifest:
+        (folder / "target").mkdir()
+        shutil.copy(manifest.with_name(_PARSE), folder / "target")
 
 
-def compiled_manifest(home: Home, project: Path = DBT_PROJECT) -> Path:
+def _compile(into: Path) -> None:
+    project, empty = into.with_name("project"), into.with_name("empty.duckdb")
+    duckdb.connect(empty).close()
+    lay_out_project(project, empty)
+    command = [str(DBT_EXECUTABLE), "compile", "--quiet", "--no-use-colors", "--profiles-dir", ".", *DBT_FLAGS]
+    done = subprocess.run(command, cwd=project, capture_output=True, text=True)
+    if done.returncode:
+        raise CheckFailed(f"the dbt project does not compile: {' '.join((done.stdout + done.stderr).split())}")
+    into.mkdir()
+    for name in ("manifest.json", _PARSE):
+        shutil.copy(project / "target" / name, into)
+
+
+def compiled_manifest(home: Home) -> Path:
     """dbt's manifest with every model's SQL in it, made again only when the project changes."""
-    folder = home.cache / "dbt" / project_digest(project)
+    folder = home.cache / "dbt" / digest_files(DBT_PROJECT, *DBT_FILES)
     folder.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(folder.with_suffix(".lock")):
         if not folder.exists():
             with built_aside(folder) as aside:
-                places = [
-                    "--project-dir",
-                    project,
-                    "--profiles-dir",
-                    project,
-                    "--target-path",
-                    aside,
-                    "--log-path",
-                    aside,
-                ]
-                done = subprocess.run(
-                    [
-                        DBT_EXECUTABLE,
-                        "compile",
-                        "--quiet",
-                        "--no-use-colors",
-                        "--no-populate-cache",
-                        *map(str, places),
-                    ],
-                    capture_output=True,
-                    text=True,
-                    env=os.environ | {"DO_NOT_TRACK": "1"},
-                )
-                if done.returncode:
-                    raise CheckFailed(f"the dbt project does not compile: {(done.stdout + done.stderr).strip()}")
+                _compile(aside)
     return folder / "manifest.json"
 
 

@@ -14,8 +14,9 @@ from jinja2.sandbox import SandboxedEnvironment
 from pydantic import Field, model_validator
 
 from benchouse_pipeline.bank.goldens import Unit
-from benchouse_pipeline.bank.project import DBT_PROJECT, Model, Project
+from benchouse_pipeline.bank.project import Model, Project
 from benchouse_pipeline.errors import BadInput, unknown
+from benchouse_pipeline.home import DBT_PROJECT
 from benchouse_pipeline.seasons import AnswerKind, Tier
 from benchouse_pipeline.sources.catalogue import all_traps
 from benchouse_pipeline.universe.incidents.story import KINDS

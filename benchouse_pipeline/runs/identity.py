@@ -12,6 +12,7 @@ from benchouse_pipeline.errors import BadInput
 from benchouse_pipeline.home import Home
 from benchouse_pipeline.runs.records import Receipt, Run
 from benchouse_pipeline.runs.store import RunFolder
+from benchouse_pipeline.season_state import SeasonState
 
 MAX_REPEATS = 20
 LIBRARIES = ("benchouse-pipeline", "duckdb")
@@ -48,6 +49,11 @@ class Series:
     def latest(self) -> RunFolder | None:
         number = self._last_number()
         return RunFolder(self.home.runs / f"{self.name}-{number}") if number else None
+
+    def resumable(self) -> RunFolder | None:
+        """The latest run, unless its season has closed since it began: finishing it would change the ranking."""
+        folder, closed_at = self.latest(), SeasonState.of(self.home, self.proved.season.id).closed_at
+        return None if folder and closed_at and folder.run().receipt.started_at <= closed_at else folder
 
     def begin(self, command: str) -> RunFolder:
         folder = RunFolder(self.home.runs / f"{self.name}-{self._last_number() + 1}")

@@ -73,7 +73,7 @@ def run_agent(
     check_cap(proved.season, max_cost, f"agent {spec.name}", priced=spec.priced())
     secrets = Secrets()
     with _sole_writer(series):
-        folder = (None if fresh else series.latest()) or series.begin(secrets.hide(storable(command)))
+        folder = (None if fresh else series.resumable()) or series.begin(secrets.hide(storable(command)))
         try:
             budget = Budget(home, proved.season, f"agent {spec.name}", folder.path.name, max_cost)
             with Gateway(proved.warehouse) as gateway, spec.start(concurrency) as answer:

@@ -63,6 +63,14 @@ def _read_table(database: duckdb.DuckDBPyConnection, schema: str, table: str) ->
     return "".join(f"{schema}.{table} {s} {digests[s].hexdigest()}\n" for s in sorted(digests)), rows, values
 
 
+def table_rows(warehouse: Path) -> dict[str, int]:
+    """From the catalogue, without reading a row."""
+    with duckdb.connect(warehouse, read_only=True) as database:
+        return dict(
+            database.execute("select schema_name || '.' || table_name, estimated_size from duckdb_tables()").fetchall()
+        )
+
+
 def read_contents(warehouse: Path) -> Contents:
     with duckdb.connect(warehouse, read_only=True) as database, ThreadPoolExecutor(2) as pool:
         tables = database.execute("select schema_name, table_name from duckdb_tables() order by all").fetchall()

@@ -7,7 +7,7 @@ import polars as pl
 from benchouse_pipeline.sources.books import REAL
 from benchouse_pipeline.sources.trap import Particulars, Trap
 from benchouse_pipeline.sources.traps.planting import hit, joined, spread
-from benchouse_pipeline.universe.company.calendar import DAY, HOUR, MINUTE
+from benchouse_pipeline.universe.company.calendar import DAY, HOUR, MINUTE, seconds_of
 
 if TYPE_CHECKING:
     from benchouse_pipeline.sources.landing import Landing
@@ -109,6 +109,8 @@ def _list_replacement_code(offers: pl.DataFrame, landing: "Landing", given: Part
 
 def _add_superseded(orders: pl.DataFrame, landing: "Landing", given: Particulars) -> pl.DataFrame:
     copies = _copies(orders, landing, "recreated_orders", given, (-40 * MINUTE, -3 * MINUTE))
+    # Across midnight, the purchase would have two defensible dates.
+    copies = copies.filter(pl.col("ordered_on") == landing.calendar.on(seconds_of(copies["ordered_at"])))
     cancelled = copies.with_columns(
         is_cancelled=True, cancelled_at=pl.col("ordered_at") - pl.col("shift"), has_parcel=False
     )

@@ -1,0 +1,102 @@
+"""The stage that assembles a season's bank, and keeps it only if every proof passes."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from benchouse_pipeline.bank.assembly import assemble
+from benchouse_pipeline.bank.handbook import handbook
+from benchouse_pipeline.bank.parameters import season_parameters, start_reference_database
+from benchouse_pipeline.bank.project import Project, compiled_manifest
+from benchouse_pipeline.bank.proofs import Proof
+from benchouse_pipeline.bank.questions import Bank, Question
+from benchouse_pipeline.bank.templates import load_templates
+from benchouse_pipeline.bank.workbench import Draw, Workbench
+from benchouse_pipeline.builds.layout import Build, generator_version, settings_key
+from benchouse_pipeline.builds.sources import inventory, season_plan, sole_builder
+from benchouse_pipeline.errors import CheckFailed
+from benchouse_pipeline.progress import Progress, unwatched
+from benchouse_pipeline.season_state import SeasonState
+from benchouse_pipeline.storage import Stored, built_aside, digest
+from benchouse_pipeline.universe.ledger.store import Ledger
+
+# The edition of the templates. The digest after it changes with any question or golden.
+BANK_EDITION = "v1"
+_FAULTS_NAMED = 12
+
+
+class Proofs(Stored):
+    proofs: list[Proof]
+
+
+def _require(build: Build, **stages: Path) -> None:
+    if missing := [name for name, path in stages.items() if not path.exists()]:
+        raise CheckFailed(f"season {build.season.id} has no {' or '.join(missing)} yet; materialize that first")
+
+
+@contextmanager
+def new_reference_database(build: Build) -> Iterator[Path]:
+    """For dbt to build into. It becomes the season's if the block ends well."""
+    _require(build, warehouse=build.warehouse)
+    with sole_builder(build), built_aside(build.reference) as aside:
+        start_reference_database(aside, season_parameters(season_plan(build)))
+        yield aside
+
+
+def _version(questions: list[Question], page: str, fingerprint: str) -> str:
+    asked = (question.model_dump_json(include={"id", "text", "golden"}) for question in questions)
+    return f"{BANK_EDITION}-{digest(fingerprint, page, *asked)[:8]}"
+
+
+def _proofs_file(build: Build) -> Path:
+    return build.bank.with_name("proofs.json")
+
+
+def _assemble(build: Build, fingerprint: str, progress: Progress) -> None:
+    plan, season = season_plan(build), build.season
+    project, templates = load_templates(Project.read(compiled_manifest(build.home)), season.templates)
+    main = Draw(Ledger(build.ledger), build.warehouse, build.reference)
+    twin = Draw(Ledger(build.twin / build.ledger.name), build.twin / build.warehouse.name)
+    questions, proofs = assemble(season, Workbench(plan, project, templates, main, twin), progress)
+    Proofs(proofs=proofs).save(_proofs_file(build))
+    if not any(proof.faults for proof in proofs):
+        page = handbook(plan.company)
+        with built_aside(build.public / "handbook.md") as aside:
+            aside.write_text(page, "utf-8")
+        Bank(
+            season=season.id,
+            version=_version(questions, page, fingerprint),
+            generator_version=generator_version(),
+            warehouse_fingerprint=fingerprint,
+            handbook=page,
+            questions=questions,
+        ).save(build.bank)
+
+
+def build_bank(build: Build, progress: Progress = unwatched) -> list[Proof]:
+    """If all the proofs pass, this becomes the season's build. Otherwise the last good one stays."""
+    _require(build, ledger=build.ledger, warehouse=build.warehouse, twin=build.twin)
+    fingerprint = inventory(build).fingerprint
+    with sole_builder(build):
+        if not build.bank.exists():
+            _require(build, **{"reference layer": build.reference})
+            _assemble(build, fingerprint, progress)
+        if build.bank.exists():
+            bank, home, season = Bank.load(build.bank), build.home, build.season
+            SeasonState(
+                sources_key=build.sources_key,
+                bank_key=build.bank_key,
+                settings_key=settings_key(season),
+                bank_version=bank.version,
+                generator_version=bank.generator_version,
+                closed_at=SeasonState.of(home, season.id).closed_at,
+            ).save(SeasonState.path(home, season.id))
+            build.remove_superseded()
+    return Proofs.load(_proofs_file(build)).proofs
+
+
+def describe_faults(build: Build, proof: Proof) -> str:
+    """The names of a sealed season's templates and traps would tell what it holds, so they stay in its folder."""
+    named = [] if build.season.sealed else proof.faults[:_FAULTS_NAMED]
+    rest = len(proof.faults) - len(named)
+    return "; ".join([*named, *[f"{rest} {'more ' * bool(named)}listed in {_proofs_file(build)}"] * bool(rest)])
