@@ -22,11 +22,10 @@ SOURCES = ("shopify", "stripe", "finance", "zendesk", "facebook_ads", "google_ad
 # Other sizes are copied again to be merged, and leave dead space behind.
 ROW_GROUP = 122_880
 _ROWS_PER_INSERT = 2 * ROW_GROUP
-_SETTINGS = READABLE_DUCKDB | {
-    "memory_limit": "2GB",
-    # Every method on offer reads each value once more to make its bid, and these seldom win by much.
-    "disabled_compression_methods": "fsst,zstd,alp,alprd",
-}
+# Room for two of the widest row groups. DuckDB fills whatever else it is given with blocks already written.
+_MEMORY = "1GB"
+# Every compression method on offer reads each value once more to make its bid, and these seldom win by much.
+_SLOW_COMPRESSION = "fsst,zstd,alprd"
 
 
 def whole_row_groups(chunks: Iterable[Rows]) -> Iterator[Rows]:
@@ -51,8 +50,10 @@ def _as_batches(frame: pl.DataFrame) -> pa.Table:
     return pa.concat_tables(group.rechunk().to_arrow(compat_level=pl.CompatLevel.newest()) for group in groups)
 
 
-def _insert(database: duckdb.DuckDBPyConnection, statement: str, batches: pa.Table) -> None:
-    database.register("incoming", batches)
+def insert(database: duckdb.DuckDBPyConnection, statement: str, batches: pa.Table) -> None:
+    # A transaction keeps all that was ever registered in it alive. A reader that has been read through holds no rows.
+    unread = (batch for batch in batches.to_batches())
+    database.register("incoming", pa.RecordBatchReader.from_batches(batches.schema, unread))
     database.execute(statement)
     database.unregister("incoming")
 
@@ -67,7 +68,10 @@ def write_warehouse(
 ) -> dict[str, float]:
     """Returns the seconds that each source took. The next rows are made while the last are written."""
     seconds = {}
-    with duckdb.connect(path, config=_SETTINGS) as database, ThreadPoolExecutor(1) as writer:
+    config = READABLE_DUCKDB | {"memory_limit": _MEMORY}
+    with duckdb.connect(path, config=config) as database, ThreadPoolExecutor(1) as writer:
+        # DuckDB accepts this in `config` too, but there it has no effect.
+        database.execute(f"set disabled_compression_methods = '{_SLOW_COMPRESSION}'")
         database.execute("".join((SCHEMAS / f"{source}.sql").read_text("utf-8") for source in SOURCES))
         for done, source in enumerate(sources):
             progress(done, len(sources))
@@ -78,7 +82,7 @@ def write_warehouse(
                 statement = f'insert into {source}."{rows.table}" by name select {rows.select} from incoming'
                 batches = _as_batches(rows.frame)
                 writing.result()
-                writing = writer.submit(_insert, database, statement, batches)
+                writing = writer.submit(insert, database, statement, batches)
             writing.result()
             database.commit()
             seconds[source] = time.perf_counter() - started
