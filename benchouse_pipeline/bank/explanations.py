@@ -14,8 +14,9 @@ from benchouse_pipeline.sources.season_plan import SeasonPlan
 from benchouse_pipeline.universe.incidents.kind import WINDOW_DAYS, Incident
 from benchouse_pipeline.universe.incidents.story import INNOCENT_EVENTS
 
-# How far a size may be off. One that must be estimated against a baseline depends on the baseline chosen.
-_MEASURED_SLACK, _ESTIMATED_SLACK = 0.1, 0.3
+# How far a size may be off: one that can be counted, one part of a change in an average, which depends on how the
+# parts are weighted, and one that must be estimated against a baseline of the analyst's choosing.
+_COUNTED_SLACK, _WEIGHTED_SLACK, _ESTIMATED_SLACK = 0.1, 0.2, 0.3
 _UNIT_FORMS: dict[Unit, str] = {"usd": "${}", "percent": "{}%", "days": "{} days", "hours": "{} hours"}
 
 
@@ -61,13 +62,18 @@ class Explainer:
             raise CheckFailed(f"the ledger records no effect on {measure!r}")
         return float((rows["actual"] - rows["without"]).sum()) / (100 if measure.endswith("_cents") else 1)
 
-    def _size(self, template: Template, meaning: str, measured: float) -> Size:
+    def _slack(self, template: Template, trap: str | None) -> float:
+        is_dated_fault = trap is not None and "subject" in self.plan.traps[trap]
+        if template.wording.effect or template.is_lossy or is_dated_fault:
+            return _ESTIMATED_SLACK
+        return _WEIGHTED_SLACK if template.wording.incident else _COUNTED_SLACK
+
+    def _size(self, template: Template, meaning: str, measured: float, slack: float) -> Size:
         """The range covers both the exact effect and what the warehouse shows of it. Sizes have no sign."""
         wording, incident = template.wording, self.incident(template)
         exact = abs(
             self.effect(incident, wording.effect, wording.effect_phase) if incident and wording.effect else measured
         )
-        slack = _ESTIMATED_SLACK if incident or template.is_lossy else _MEASURED_SLACK
         low, high = sorted((exact, abs(measured)))
         value, low, high = (float(f"{figure:.6g}") for figure in (exact, low * (1 - slack), high * (1 + slack)))
         return Size(meaning=meaning, value=value, low=low, high=high, unit=wording.unit)
@@ -92,8 +98,8 @@ class Explainer:
             reason = filled(template, wording.reason or "", values | {"value": _spoken(measured, wording.unit)})
             return RefusalGolden(value=reason, because=wording.because)
         subject = incident.target.name if incident else self.plan.traps[trap].get("subject") if trap else None
-        values.setdefault("subject", subject or "")
-        size = self._size(template, filled(template, wording.size or "", values), measured)
+        subject = values.setdefault("subject", subject or "")
+        size = self._size(template, filled(template, wording.size or "", values), measured, self._slack(template, trap))
         decoys = [*self._decoys(template, trap), *(filled(template, decoy, values) for decoy in wording.decoys)]
         stated = _cause(incident) if incident else all_traps()[trap].summary if trap else ""
         if wording.answer == "cause":

@@ -32,12 +32,14 @@ def daily_measures(world: World, trade: Trade) -> dict[str, Ints]:
     (day,) = arrays(visits, "day")
     measures = {name: totals(day, visits.select(value).to_series(), days) for name, value in by_visit.items()}
 
-    visit, quantity, cost = arrays(trade.lines, "visit", "quantity", "unit_cost_cents")
+    visit, quantity, cost, returned = arrays(trade.lines, "visit", "quantity", "unit_cost_cents", "refund_units")
     kept = (visits["shipped"].to_numpy() < NEVER)[visit]
+    is_refunded = (visits["refunded"].to_numpy() < world.calendar.end)[visit]
     created, replied = arrays(trade.tickets, "created", "replied")
     ticket_day = world.calendar.day_of(created)
     return measures | {
         "cost_cents": totals(day[visit], cost.astype(np.int64) * quantity * kept, days),
+        "returned_units": totals(day[visit], returned * kept * is_refunded, days),
         "tickets": np.bincount(ticket_day, minlength=days),
         "reply_seconds": totals(ticket_day, replied - created, days),
         "ad_spend_cents": trade.traffic.spend_cents.sum(axis=1),

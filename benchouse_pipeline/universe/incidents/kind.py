@@ -12,7 +12,7 @@ WINDOW_DAYS = 14
 
 @dataclass(frozen=True)
 class Target:
-    """The product, campaign, carrier or the like that an incident strikes: its name and its columns in the conditions."""
+    """The product, campaign or the like that an incident strikes: its name and its columns in the conditions."""
 
     name: str
     columns: tuple[int, ...] = ()
@@ -37,6 +37,8 @@ class IncidentKind:
     needs_web: bool = False
     # How long after its window it still disturbs the business.
     wake_days: int = 7
+    # An innocent event that could fairly be taken for this cause, and so never begins with it.
+    resembles: str | None = None
 
 
 @dataclass(frozen=True)

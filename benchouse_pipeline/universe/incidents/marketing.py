@@ -16,7 +16,7 @@ def _change_reach(conditions: Conditions, incident: Incident) -> None:
 
 def _go_viral(conditions: Conditions, incident: Incident) -> None:
     _change_reach(conditions, incident)
-    conditions.intent[incident.days] *= 1.3
+    conditions.intent[incident.days] *= 1.5
 
 
 def _land_in_spam(conditions: Conditions, incident: Incident) -> None:
@@ -42,20 +42,23 @@ DEARER_CLICKS = IncidentKind(
     targets=targets.ad_platforms,
     signal="select day, sum(spend_cents) / sum(clicks) as value from ad_days where platform = $subject group by 1",
     direction=1,
+    resembles="ad_refresh",
 )
 SEARCH_RANKING_LOSS = IncidentKind(
     "search_ranking_loss",
-    "{subject} traffic from Google collapsed.",
+    "{subject} (unpaid) visits from Google collapsed, as after a loss of ranking.",
     _change_reach,
-    strength=(0.1, 0.25),
+    strength=(0.05, 0.15),
     targets=lambda company: [Target("Organic Search", (ORGANIC_SEARCH,))],
     signal=_SESSION_SHARE,
     direction=-1,
     needs_web=True,
+    resembles="catalogue_edit",
 )
 TRAFFIC_MIX_SHIFT = IncidentKind(
     "traffic_mix_shift",
-    "A surge of {subject} visitors, who seldom buy, lowered the overall conversion rate while other traffic converted better.",
+    "A surge of {subject} visitors, who seldom buy, lowered the overall conversion rate, "
+    "while the other traffic converted better than before.",
     _go_viral,
     strength=(20, 28),
     targets=lambda company: [Target("Organic Social", (ORGANIC_SOCIAL,))],

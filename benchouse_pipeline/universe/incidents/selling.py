@@ -20,7 +20,7 @@ def _sell_out(conditions: Conditions, incident: Incident) -> None:
 
 def _raise_prices(conditions: Conditions, incident: Incident) -> None:
     conditions.price_cents[incident.onwards] = _dearer(conditions.price_cents[incident.onwards], incident.strength)
-    conditions.put_off[incident.onwards] = 1.6 * incident.strength
+    conditions.put_off[incident.onwards] = 2.2 * incident.strength
 
 
 def _raise_costs(conditions: Conditions, incident: Incident) -> None:
@@ -56,7 +56,7 @@ def _pull_forward(conditions: Conditions, incident: Incident) -> None:
 
 def _start_craze(conditions: Conditions, incident: Incident) -> None:
     conditions.appeal[incident.during] *= incident.strength
-    conditions.price_cents[incident.start :] = _dearer(conditions.price_cents[incident.start :], 0.07)
+    conditions.price_cents[incident.start :] = _dearer(conditions.price_cents[incident.start :], 0.12)
 
 
 _ORDERS = "select ordered_on as day, {} as value from orders group by 1"
@@ -70,6 +70,7 @@ STOCK_OUT = IncidentKind(
     targets=targets.bestsellers,
     signal=_LINES.format("avg((product = $subject)::int)"),
     direction=-1,
+    resembles="catalogue_edit",
 )
 PRICE_RISE = IncidentKind(
     "price_rise",
@@ -82,13 +83,14 @@ PRICE_RISE = IncidentKind(
         from (select *, arg_min(price_cents, order_id) over (partition by product) as first_price from order_lines)
         join orders using (order_id) where category = $subject group by 1""",
     direction=1,
+    resembles="catalogue_edit",
 )
 COST_RISE = IncidentKind(
     "cost_rise",
     "Suppliers raised the unit cost of {subject}.",
     _raise_costs,
     strength=(1.4, 1.6),
-    targets=targets.main_categories,
+    targets=targets.richest_categories,
     signal=_LINES.format("avg(unit_cost_cents / price_cents) filter (category = $subject)"),
     direction=1,
 )
@@ -96,7 +98,7 @@ SHIPPING_SURCHARGE = IncidentKind(
     "shipping_surcharge",
     "The shipping fee to {subject} was raised, and fewer customers there ordered.",
     _raise_shipping,
-    strength=(0.55, 0.7),
+    strength=(0.7, 0.8),
     targets=targets.main_foreign_markets,
     signal=_ORDERS.format("avg(shipping_cents) filter (country = $subject)"),
     direction=1,
@@ -127,6 +129,7 @@ LEAKED_CODE = IncidentKind(
     targets=lambda company: [Target(company.offers[-1].code)],
     signal=_ORDERS.format("count_if(discount_code = $subject) / count(*)"),
     direction=1,
+    resembles="new_code",
 )
 FRAUD_WAVE = IncidentKind(
     "fraud_wave",
@@ -149,13 +152,15 @@ PULL_FORWARD = IncidentKind(
     signal=_ORDERS.format("count(*)"),
     direction=1,
     wake_days=PULL_DAYS,
+    resembles="new_code",
 )
 PRODUCT_MIX_SHIFT = IncidentKind(
     "product_mix_shift",
     "Sales shifted towards cheap {subject}, which lowered the average price although every price had gone up.",
     _start_craze,
-    strength=(5, 7),
+    strength=(4.5, 5.5),
     targets=targets.cheapest_category,
     signal=_LINES.format("avg((category = $subject)::int)"),
     direction=1,
+    resembles="catalogue_edit",
 )

@@ -100,6 +100,11 @@ def _incident(company: Company, kind: IncidentKind, start: int, is_minor: bool =
     return Incident(kind, start, target, round(draws.number("strength", *kind.strength), 3), is_minor)
 
 
+def _innocent_event(draws: Draws, day: int, incidents: list[Incident]) -> InnocentEvent:
+    suspect = {incident.kind.resembles for incident in incidents if incident.start == day}
+    return InnocentEvent(draws.choice(f"innocent {day}", [e for e in INNOCENT_EVENTS if e not in suspect]), day)
+
+
 def draw_story(company: Company) -> Story:
     draws, diary = company.draws.child("story"), _Diary(company)
     quiet = diary.book(draws.child("quiet"), 0, True) or diary.book(draws.child("quiet"), 0, True, diary.taken)
@@ -115,12 +120,14 @@ def draw_story(company: Company) -> Story:
     any(place(kind) for kind in draws.shuffled("larger", _LARGER))
     incidents.append(_incident(company, draws.choice("smaller", _SMALLER), incidents[0].start, is_minor=True))
     any(place(kind) for kind in draws.shuffled("mix shift", _MIX_SHIFTS))
-    count = draws.integer("count", 7, 11)
-    for name in draws.shuffled("others", sorted(KINDS.keys() - {incident.kind.name for incident in incidents})):
+    count = draws.integer("count", 8, 11)
+    others = draws.shuffled("others", sorted(KINDS.keys() - {incident.kind.name for incident in incidents}))
+    # The web period is short, so the kinds that need it choose first.
+    for name in sorted(others, key=lambda name: not KINDS[name].needs_web):
         if len(incidents) < count:
             place(KINDS[name])
 
     incidents.sort(key=lambda incident: (incident.start, incident.is_minor))
     starts = sorted({quiet, *(incident.start for incident in incidents)})
-    events = [InnocentEvent(draws.choice(f"innocent {day}", list(INNOCENT_EVENTS)), day) for day in starts]
+    events = [_innocent_event(draws, day, incidents) for day in starts]
     return Story(tuple(incidents), tuple(events), quiet)

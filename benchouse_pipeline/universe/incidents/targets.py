@@ -19,7 +19,12 @@ def bestsellers(company: Company) -> list[Target]:
 
 
 def main_categories(company: Company) -> list[Target]:
-    return _largest(company.catalogue.products, "category", "product_index", pl.col("popularity"), 4)
+    return _largest(company.catalogue.products, "category", "product_index", pl.col("popularity"), 2)
+
+
+def richest_categories(company: Company) -> list[Target]:
+    sales = pl.col("popularity") * pl.col("price_cents")
+    return _largest(company.catalogue.products, "category", "product_index", sales, 3)
 
 
 def cheapest_category(company: Company) -> list[Target]:
@@ -28,7 +33,7 @@ def cheapest_category(company: Company) -> list[Target]:
 
 def main_campaigns(company: Company) -> list[Target]:
     paid = company.origins.filter(pl.col("campaign").is_not_null(), returning=0)
-    return _largest(paid, "campaign", "origin", pl.col("visits") * pl.col("intent"), 3)
+    return _largest(paid, "campaign", "origin", pl.col("visits"), 3)
 
 
 def ad_platforms(company: Company) -> list[Target]:

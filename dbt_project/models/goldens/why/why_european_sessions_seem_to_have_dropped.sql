@@ -3,15 +3,19 @@ tier: diagnostic
 domain: web
 answer: cause
 traps: [consent_loss]
-reason: >
+reason: >-
   Visitors in {subject} who refuse cookies have lately been sending events with no visitor or session id, so their
   visits are no longer counted as sessions. They are still coming.
 size: the visits of the last seven days that were not counted as sessions
 decoys:
   - Demand in Europe really fell, or the ads aimed there were cut.
 asks:
-  - Web analytics shows far fewer sessions from Europe, the UK included, in the seven days up to yesterday than it did in a week a month ago. Why, and roughly how many sessions does that explain in those seven days?
-  - Our weekly sessions from Europe, counting the UK, look well down on a month ago. What is the cause, and about how many sessions did it take off the count for the seven days ending yesterday?
+  - >-
+    Europe, the UK included, has a much smaller share of the sessions in web analytics lately than it had a few weeks
+    ago. Why, and roughly how many sessions did that take off the count for the seven days ending yesterday?
+  - >-
+    Web analytics shows Europe's share of our sessions, counting the UK, well down on a few weeks ago. What is the
+    cause, and about how many sessions does it account for in the seven days up to and including yesterday?
 #}
 with countries as (
     select
@@ -26,11 +30,15 @@ with countries as (
 
 -- The other foreign markets show how Europe would have moved anyway.
 expected as (
-    select *, earlier * sum(lately) filter (not is_european) over () / sum(earlier) filter (not is_european) over () as usual
+    select
+        *,
+        earlier * sum(lately) filter (not is_european) over () / sum(earlier) filter (not is_european) over () as usual
     from countries
 )
 
-select string_agg(country, ' and ' order by country) as subject, sum(usual - lately) as value
+select
+    regexp_replace(string_agg(country, ', ' order by country), '(.*), ', '\1 and ') as subject,
+    sum(usual - lately) as value
 from expected
 where is_european and lately < 0.75 * usual
 having sum(usual) >= 400
