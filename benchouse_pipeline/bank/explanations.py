@@ -54,9 +54,9 @@ class Explainer:
     def effect(self, incident: Incident, measure: str, phase: str = "during") -> float:
         """How much the incident changed a measure, in dollars where the ledger has cents."""
         start = incident.start + WINDOW_DAYS * (phase == "after")
-        days = map(self.plan.company.calendar.date, (start, start + WINDOW_DAYS))
+        first, end = map(self.plan.company.calendar.date, (start, start + WINDOW_DAYS))
         rows = self.effects.filter(
-            pl.col("day").is_between(*days, closed="left"), incident=incident.kind.name, measure=measure
+            pl.col("day").is_between(first, end, closed="left"), incident=incident.kind.name, measure=measure
         )
         if rows.is_empty():
             raise CheckFailed(f"the ledger records no effect on {measure!r}")
