@@ -1,7 +1,9 @@
 """The season file: everything else derives from it."""
 
 import hashlib
-from datetime import date
+import re
+from contextlib import suppress
+from datetime import date, datetime
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, get_args
 
@@ -26,12 +28,15 @@ def commitment_to(seed: int) -> str:
     return hashlib.sha256(f"benchouse:{seed}".encode()).hexdigest()
 
 
-def _iso_date(value: Any) -> Any:
-    """Year first only: 01/02/2026 is ambiguous, and pydantic would take 20260201 for a Unix time."""
-    try:
-        return date.fromisoformat(value.strip().replace("/", "-")) if isinstance(value, str) else value
-    except ValueError:
-        raise ValueError(f"write the date as YYYY-MM-DD, not {value!r}") from None
+def _plain_date(value: Any) -> Any:
+    """Only spellings with one reading: 01/02/2026 has two, and pydantic would take 20260201 for a Unix time."""
+    if not isinstance(value, str):
+        return value
+    words = " ".join(re.split(r"[\s,./-]+", value.strip()))
+    for form in ("%Y %m %d", "%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y"):
+        with suppress(ValueError):
+            return datetime.strptime(words, form).date()
+    raise ValueError(f"write the date as YYYY-MM-DD, not {value!r}")
 
 
 def _question_counts(value: Any) -> Any:
@@ -46,12 +51,12 @@ def _question_counts(value: Any) -> Any:
 
 class Season(UserModel):
     id: Name
-    suite: Literal["commerce"] = "commerce"
+    suite: Annotated[Literal["commerce"], BeforeValidator(lambda name: str(name).lower())] = "commerce"
     seed: int | None = Field(default=None, ge=0, lt=2**128)
     # A sealed season has this in place of its seed.
     commitment: str | None = Field(default=None, pattern=r"^[0-9a-f]{64}$")
     scale: float = Field(default=1, ge=MIN_SCALE, le=MAX_SCALE)
-    as_of: Annotated[date, BeforeValidator(_iso_date)] = Field(
+    as_of: Annotated[date, BeforeValidator(_plain_date)] = Field(
         default=date(2026, 7, 15), ge=date(2015, 1, 1), le=date(2036, 12, 31)
     )
     # A total, or a count for each tier.

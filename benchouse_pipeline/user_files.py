@@ -32,6 +32,10 @@ class UserModel(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True, allow_inf_nan=False)
 
 
+def _field_name(typed: object) -> str:
+    return str(typed).strip().lower().replace("-", "_").replace(" ", "_")
+
+
 class _Loader(yaml.SafeLoader):
     """Refuses what YAML allows but nobody means: repeated keys, aliases and endless nesting."""
 
@@ -50,14 +54,14 @@ class _Loader(yaml.SafeLoader):
     def construct_mapping(self, node: Any, deep: bool = False) -> Any:
         seen = set()
         for key, _ in node.value:
-            if str(key.value) in seen:
-                raise yaml.MarkedYAMLError(problem=f"{key.value} is given twice", problem_mark=key.start_mark)
-            seen.add(str(key.value))
+            if (name := _field_name(key.value)) in seen:
+                raise yaml.MarkedYAMLError(problem=f"{name} is given twice", problem_mark=key.start_mark)
+            seen.add(name)
         return super().construct_mapping(node, deep)
 
 
-# Numbers and dates stay text for pydantic to read: YAML 1.1 takes `seed: 010` for 8 and `2026.10` for 2026.1.
-for _tag in ("int", "float", "timestamp"):
+# Values stay text for pydantic to read: YAML 1.1 takes 010 for 8, 2026.10 for 2026.1 and the name "no" for false.
+for _tag in ("int", "float", "bool", "timestamp"):
     _Loader.add_constructor(f"tag:yaml.org,2002:{_tag}", yaml.SafeLoader.construct_yaml_str)
 
 
@@ -75,7 +79,7 @@ def read_yaml(path: Path) -> dict[str, Any]:
 
 
 def parse_yaml(text: str | bytes, path: Path) -> dict[str, Any]:
-    """The mapping in a file's text, with numbers and dates still as text."""
+    """The mapping in a file's text, with values still as text. Fields left empty are left out."""
     try:
         content = yaml.load(text, _Loader)
     except yaml.MarkedYAMLError as error:
@@ -85,7 +89,7 @@ def parse_yaml(text: str | bytes, path: Path) -> dict[str, Any]:
         raise BadInput(f"{path}: not UTF-8 text; save it as UTF-8") from None
     if not isinstance(content, dict):
         raise BadInput(f"{path}: expected fields written as 'name: value'")
-    return content
+    return {_field_name(name): value for name, value in content.items() if value is not None}
 
 
 def validate(shape: type[T], content: object, where: object) -> T:

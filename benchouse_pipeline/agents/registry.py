@@ -53,8 +53,7 @@ def read_agent(path: Path) -> AgentSpec:
     kind = str(fields["kind"]).strip().lower()
     if kind not in KINDS:
         raise BadInput(f"{path}: kind: {unknown('kind', kind, KINDS)}")
-    given = {field: value for field, value in fields.items() if value is not None}
-    spec = validate(KINDS[kind], given | {"kind": kind}, path)
+    spec = validate(KINDS[kind], fields | {"kind": kind}, path)
     if spec.name.lower() in CONTROLS:
         raise BadInput(f"{path}: name: {spec.name!r} is a built-in control; choose another")
     try:
