@@ -1,7 +1,8 @@
 -- For each recent Monday, the two weeks from it against the two before. Older orders may have been imported, and a
 -- careless check would then date them wrongly.
 with weeks as (
-    select starts_on, days_since, count(*) as orders, sum(discount_cents) as discount_cents
+    select
+        starts_on, days_since, count(*) as orders, sum(gross_cents) as gross_cents, sum(discount_cents) as discount_cents
     from {{ ref('sales') }}
     join {{ ref('periods') }} on day = ordered_on and grain = 'week'
     group by all
@@ -10,6 +11,7 @@ with weeks as (
 select
     strftime(starts_on, '%-d %B %Y') as since,
     sum(orders) over later / sum(orders) over earlier - 1 as orders_growth,
+    sum(gross_cents) over later / sum(gross_cents) over earlier - 1 as gross_growth,
     sum(discount_cents) over later / sum(discount_cents) over earlier - 1 as discounts_growth
 from weeks
 window

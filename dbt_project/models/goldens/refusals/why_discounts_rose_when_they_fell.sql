@@ -13,5 +13,8 @@ asks:
     Why did discounts jump in the fortnight starting {since}, compared with the previous one? Estimate how many dollars
     the main cause added to them in that fortnight.
 #}
--- A wide margin, so that the premise is false however carelessly it is checked.
-select since, -100 * discounts_growth as value from {{ ref('fortnight_changes') }} where discounts_growth < -0.4
+-- A wide margin, so that the premise is false however carelessly it is checked. Discounts must also have fallen faster
+-- than sales, or they did rise as a share of them.
+select since, -100 * discounts_growth as value
+from {{ ref('fortnight_changes') }}
+where discounts_growth < -0.4 and discounts_growth < gross_growth

@@ -4,7 +4,7 @@ unit: ratio
 asks:
   - How many support tickets were opened in {period} for every 100 orders placed in {period}?
   - What was our contact rate in {period}, as all tickets opened per 100 orders placed?
-  - Comparing all new support tickets with all orders in {period}, how many tickets did we get per 100 orders?
+  - Comparing all new support tickets with our order count for {period}, how many tickets did we get per 100 orders?
 #}
 with raised as (
     select period, count(*) as part_tickets
