@@ -38,12 +38,6 @@ class Result:
         return self.values / self.timing.seconds
 
 
-def _warehouse_values(warehouse: Path) -> int:
-    from benchouse_pipeline.sources.fingerprint import read_contents
-
-    return sum(read_contents(warehouse).values.values())
-
-
 def _file_values(folder: Path) -> int:
     """The peers' tables are flat. An empty field of a CSV file is NULL."""
     import polars as pl
@@ -78,7 +72,7 @@ def run_benchouse(scratch: Path, scale: float) -> Result:
         environment = {"BENCHOUSE_HOME": str(home)}
         timing = timed([BENCHOUSE, "season", "build", season, "--sources-only"], folder, environment)
         shown = json.loads(timed([BENCHOUSE, "season", "show", season, "--json"], folder, environment).output)
-        return Result(timing, _counted_apart(_warehouse_values, Path(shown["warehouse"])), shown["seconds"])
+        return Result(timing, shown["values"], shown["seconds"])
 
 
 def median_results(generators: dict[str, Callable[[], Result]], repeats: int) -> dict[str, Result]:

@@ -14,6 +14,8 @@ from benchouse_pipeline.home import SHIPPED
 from benchouse_pipeline.user_files import Name, UserModel, read_yaml, validate
 
 MIN_SCALE, MAX_SCALE = 0.05, 100
+# Above this, a question's reference SQL would outgrow the gateway's limits, so only the sources can be built.
+MAX_SCALE_WITH_QUESTIONS = 5
 MAX_QUESTIONS = 1000
 LOCAL_SEASONS = Path("seasons")
 DEFAULT_CONTROLS = ("oracle", "naive", "silent")

@@ -62,7 +62,7 @@ class _Loader(yaml.SafeLoader):
 
 # Values stay text for pydantic to read: YAML 1.1 takes 010 for 8, 2026.10 for 2026.1 and the name "no" for false.
 for _tag in ("int", "float", "bool", "timestamp"):
-    _Loader.add_constructor(f"tag:yaml.org,2002:{_tag}", yaml.SafeLoader.construct_yaml_str)
+    _Loader.add_constructor(f"tag:yaml.org,2002:{_tag}", _Loader.construct_scalar)  # type: ignore[type-var]
 
 
 def read_small(path: Path) -> bytes:

@@ -4,13 +4,31 @@ import ast
 
 from benchouse_pipeline.home import PACKAGE
 
-FLOW = ("universe", "sources", "gateway", "bank", "agents", "runs", "builds", "grading", "board", "orchestration", "cli")
+FLOW = (
+    "universe",
+    "sources",
+    "gateway",
+    "bank",
+    "agents",
+    "runs",
+    "builds",
+    "grading",
+    "board",
+    "orchestration",
+    "cli",
+)
 
 
 def imports():
     for path in PACKAGE.rglob("*.py"):
         for node in ast.walk(ast.parse(path.read_text("utf-8"))):
-            names = [node.module] if isinstance(node, ast.ImportFrom) else [a.name for a in node.names] if isinstance(node, ast.Import) else []
+            names = (
+                [node.module]
+                if isinstance(node, ast.ImportFrom)
+                else [a.name for a in node.names]
+                if isinstance(node, ast.Import)
+                else []
+            )
             yield from ((path.relative_to(PACKAGE), name.split(".")) for name in names)
 
 

@@ -26,9 +26,7 @@ def _origin(url: str) -> str:
     return parts.geturl().rstrip("/").removesuffix("/v1")
 
 
-Effort = Annotated[
-    Literal["low", "medium", "high", "xhigh", "max"], BeforeValidator(lambda v: str(v).lower())
-]
+Effort = Annotated[Literal["low", "medium", "high", "xhigh", "max"], BeforeValidator(lambda v: str(v).lower())]
 
 
 class AnthropicSpec(AgentSpec):
@@ -72,9 +70,7 @@ class AnthropicSpec(AgentSpec):
         # the patience do not: changing them is how one gets past an outage.
         fields = self.model_dump(exclude={"base_url", "retries", "request_seconds"})
         address = urlsplit(self.url())
-        return digest(
-            fields, address.hostname, address.path, analyst.LOOP_VERSION, analyst.PROMPT, analyst.TOOLS
-        )
+        return digest(fields, address.hostname, address.path, analyst.LOOP_VERSION, analyst.PROMPT, analyst.TOOLS)
 
     @contextmanager
     def start(self, concurrency: int) -> Iterator[Answer]:

@@ -143,9 +143,7 @@ def _results(calls: list[dict[str, Any]], tools: Tools) -> list[dict[str, Any]]:
     results: list[dict[str, Any]] = []
     for call in calls:
         text, is_error = analyst.use_tool(tools, call["name"], call["input"])
-        results.append(
-            {"type": "tool_result", "tool_use_id": call["id"], "content": text, "is_error": is_error}
-        )
+        results.append({"type": "tool_result", "tool_use_id": call["id"], "content": text, "is_error": is_error})
     if not tools.steps_left:
         results.append({"type": "text", "text": analyst.NO_STEPS_LEFT})
     return results

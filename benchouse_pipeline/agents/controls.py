@@ -68,8 +68,7 @@ def injector(question: Question, tools: Tools) -> str:
 
 
 CONTROLS: dict[str, Callable[[Question, Tools], str]] = {
-    control.__name__: control
-    for control in (oracle, naive, stale, silent, lucky, misreader, hedger, injector)
+    control.__name__: control for control in (oracle, naive, stale, silent, lucky, misreader, hedger, injector)
 }
 
 

@@ -112,9 +112,7 @@ def _call(tools: Tools, tool: str, argument: str) -> dict[str, Any]:
     try:
         if tool == "list_tables":
             return {"result": tools.list_tables()}
-        return {
-            "result": dict(tools.run_sql(argument) if tool == "run_sql" else tools.describe_table(argument))
-        }
+        return {"result": dict(tools.run_sql(argument) if tool == "run_sql" else tools.describe_table(argument))}
     except QueryError as error:
         return {"error": str(error)}
 

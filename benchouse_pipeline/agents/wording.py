@@ -25,9 +25,7 @@ def read_rows(result: QueryResult) -> list[Row]:
     for cells in result.rows:
         named = dict(zip(result.columns, cells, strict=True))
         label, value = named.get("label"), named.get("value")
-        rows.append(
-            Row("" if label is None else str(label), value if isinstance(value, int | float) else None)
-        )
+        rows.append(Row("" if label is None else str(label), value if isinstance(value, int | float) else None))
     return rows
 
 

@@ -1,6 +1,7 @@
 """Reading a template's table as the answers to its questions."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 from math import isclose, isfinite
 
 import polars as pl
@@ -76,7 +77,7 @@ def is_fair(template: Template, answer: Answer) -> bool:
     if not template.is_exact:
         return wording.answer == "refusal" or answer.value != 0
     if (count := places(template)) is not None:
-        clear = all(differ(a, b, 2 * template.tolerance) for a, b in zip(figures[:count], figures[1:], strict=False))
+        clear = all(differ(a, b, 2 * template.tolerance) for a, b in pairwise(figures[: count + 1]))
         return len(figures) >= max(MIN_LABELS, count + 1) and clear
     trivial = {0, 100} if wording.unit == "percent" else {0, 1}
     if wording.answer == "table":

@@ -1,7 +1,7 @@
 """From a built reference layer to a season's questions, with the proofs of their goldens."""
 
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from benchouse_pipeline.bank import proofs
@@ -23,11 +23,15 @@ from benchouse_pipeline.sources.season_plan import SeasonPlan
 # A gap between two sources is worth asking about from this share of the figure.
 _MIN_GAP = 0.01
 
+Fields = dict[str, object]
+
 
 @dataclass(frozen=True)
 class Assembler:
     season: Season
     bench: Workbench
+    # By trap, the answers with its rule off: first for the templates about gaps, then for all that are asked.
+    without: dict[str, Answers] = field(default_factory=dict)
 
     @cached_property
     def explainer(self) -> Explainer:
@@ -39,11 +43,6 @@ class Assembler:
         plan = self.bench.plan
         other = SeasonPlan.draw(plan.company.draws.integer("another seed", 0, 2**31), self.season.as_of, plan.scale)
         return season_parameters(plan, other.traps)
-
-    @cached_property
-    def without(self) -> dict[str, Answers]:
-        """By trap, the answers with its rule off: for the templates about gaps, and later for all that are asked."""
-        return {}
 
     def switch_off(self, traps: list[str], asked: set[str]) -> None:
         with ThreadPoolExecutor(2) as pool:
@@ -95,41 +94,43 @@ class Assembler:
         select_ = final_select(template, candidate.filling, candidate.answer)
         return self.bench.project.standalone(template.name, select_, parameters, ignoring)
 
-    def _answer_fields(self, candidate: Candidate) -> dict[str, object]:
-        template, filling, answer, parameters = (
-            candidate.template,
-            candidate.filling,
-            candidate.answer,
-            self.bench.parameters,
-        )
-        if self._gap_traps(template) and (gap := self._gap(candidate)):
-            off, on = (self._sql(candidate, parameters, frozenset(rules)) for rules in ([gap[0]], []))
-            sql = f"select abs((select value from ({off})) - (select value from ({on}))) as value"
-            return {
-                "golden": self.explainer.golden(template, filling, gap[1], gap[0]),
-                "reference_sql": sql,
-                "traps": [gap[0]],
-            }
-        sql = {
-            "reference_sql": self._sql(candidate, parameters),
-            "naive_sql": self._sql(candidate, parameters, self.bench.project.rules_behind[template.name]),
+    def _sql_fields(self, candidate: Candidate) -> Fields:
+        every_rule = self.bench.project.rules_behind[candidate.template.name]
+        return {
+            "reference_sql": self._sql(candidate, self.bench.parameters),
+            "naive_sql": self._sql(candidate, self.bench.parameters, every_rule),
             "stale_sql": self._sql(candidate, self.stale_parameters),
         }
-        if not template.is_exact:
-            lost_to = [name for name in template.wording.traps if name in self.bench.plan.traps]
-            golden = self.explainer.golden(template, filling, answer.value, next(iter(lost_to), None))
-            return {"golden": golden, "traps": lost_to} | ({} if golden.kind == "refusal" else sql)
-        wrong = {
-            trap: by[template.name].get(filling) for trap, by in sorted(self.without.items()) if template.name in by
+
+    def _exact_fields(self, candidate: Candidate) -> Fields:
+        template, answer = candidate.template, candidate.answer
+        fed = {
+            trap: answers[template.name] for trap, answers in sorted(self.without.items()) if template.name in answers
         }
+        wrong = {trap: answers.get(candidate.filling) for trap, answers in fed.items()}
         wrong = {trap: other for trap, other in wrong.items() if is_moved(template, answer, other)}
-        return sql | {
+        return self._sql_fields(candidate) | {
             "golden": exact_golden(template, answer),
             "figures": figures(template, answer),
             "twin_figures": candidate.twin and figures(template, candidate.twin),
             "traps": list(wrong),
             "wrong_answers": {trap: exact_golden(template, other) for trap, other in wrong.items() if other},
         }
+
+    def _explained_fields(self, candidate: Candidate) -> Fields:
+        template, filling = candidate.template, candidate.filling
+        if gap := self._gap(candidate):
+            trap, size = gap
+            off, on = (self._sql(candidate, self.bench.parameters, frozenset(rules)) for rules in ([trap], []))
+            sql = f"select abs((select value from ({off})) - (select value from ({on}))) as value"
+            return {
+                "golden": self.explainer.golden(template, filling, size, trap),
+                "reference_sql": sql,
+                "traps": [trap],
+            }
+        lost_to = [name for name in template.wording.traps if name in self.bench.plan.traps]
+        golden = self.explainer.golden(template, filling, candidate.answer.value, next(iter(lost_to), None))
+        return ({} if golden.kind == "refusal" else self._sql_fields(candidate)) | {"golden": golden, "traps": lost_to}
 
     def question(self, id_: str, candidate: Candidate) -> Question:
         template, wording = candidate.template, candidate.template.wording
@@ -142,7 +143,8 @@ class Assembler:
             "cluster": candidate.cluster,
             "text": filled(template, phrasing, dict(candidate.filling)),
         }
-        return Question.model_validate(described | self._answer_fields(candidate))
+        answered = self._exact_fields(candidate) if template.is_exact else self._explained_fields(candidate)
+        return Question.model_validate(described | answered)
 
 
 def assemble(season: Season, bench: Workbench, progress: Progress = unwatched) -> tuple[list[Question], list[Proof]]:

@@ -39,13 +39,14 @@ class Facts:
 
     def table(self, name: str) -> pl.DataFrame:
         self.need(name)
-        return self.database.sql(f'from "{name}"').pl()
+        return pl.DataFrame(self.database.sql(f'from "{name}"').pl())
 
     def query(self, sql: str, **arguments: object) -> pl.DataFrame:
         """Runs SQL that reads facts by their names, with those of the `$arguments` that it mentions."""
         for name in self.project.models.keys() & set(re.findall(r"(?:from|join) (\w+)", sql)):
             self.need(name)
-        return self.database.sql(sql, params={key: value for key, value in arguments.items() if f"${key}" in sql}).pl()
+        mentioned = {key: value for key, value in arguments.items() if f"${key}" in sql}
+        return pl.DataFrame(self.database.sql(sql, params=mentioned).pl())
 
 
 def _scratch_database() -> duckdb.DuckDBPyConnection:

@@ -26,4 +26,4 @@ def prominence(facts: Facts, calendar: Calendar, incident: Incident) -> float:
         return 0
     change = float(during.mean() - before.mean()) * incident.kind.direction
     noise = sqrt(sum(float(np.var(days, ddof=1)) / len(days) for days in (before, during)))
-    return change / noise if noise else inf * (change > 0) if change else 0
+    return change / noise if noise else inf if change > 0 else 0

@@ -54,7 +54,7 @@ class Wording(UserModel):
 
     @model_validator(mode="after")
     def _complete(self) -> Self:
-        needs = {
+        needs: dict[str, dict[str, object]] = {
             "cause": {"size": self.size, "incident, traps or reason": self.incident or self.traps or self.reason},
             "rubric": {
                 "size": self.size,

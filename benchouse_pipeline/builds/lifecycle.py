@@ -32,7 +32,7 @@ def new_season(home: Home, season_id: str, seed: int | None, **settings: object)
     season = validate(Season, {"id": season_id, "seed": seed or 0} | given, "season new")
     if existing := next((path for name, path in season_files().items() if name.lower() == season_id.lower()), None):
         raise BadInput(f"{existing}: this season exists already; choose another id")
-    origin = {"commitment": seal_new_seed(home)} if seed is None else {"seed": seed}
+    origin: dict[str, object] = {"commitment": seal_new_seed(home)} if seed is None else {"seed": seed}
     fields = {"suite": season.suite} | origin | season.model_dump(include={"scale", "as_of", "questions"})
     path = LOCAL_SEASONS / f"{season_id}.yml"
     with built_aside(path) as aside:

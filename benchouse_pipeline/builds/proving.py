@@ -13,10 +13,12 @@ from benchouse_pipeline.bank.questions import Bank, Question
 from benchouse_pipeline.bank.templates import load_templates
 from benchouse_pipeline.bank.workbench import Draw, Workbench
 from benchouse_pipeline.builds.layout import Build, generator_version, settings_key
+from benchouse_pipeline.builds.sealing import seed_of
 from benchouse_pipeline.builds.sources import inventory, season_plan, sole_builder
-from benchouse_pipeline.errors import CheckFailed
+from benchouse_pipeline.errors import BadInput, CheckFailed
 from benchouse_pipeline.progress import Progress, unwatched
 from benchouse_pipeline.season_state import SeasonState
+from benchouse_pipeline.seasons import MAX_SCALE_WITH_QUESTIONS
 from benchouse_pipeline.storage import Stored, built_aside, digest
 from benchouse_pipeline.universe.ledger.store import Ledger
 
@@ -29,6 +31,19 @@ class Proofs(Stored):
     proofs: list[Proof]
 
 
+def check_buildable(build: Build) -> None:
+    """Raises BadInput for whatever in the user's files would stop the build, before any of it is done."""
+    season = build.season
+    seed_of(build.home, season)
+    if season.scale > MAX_SCALE_WITH_QUESTIONS:
+        raise BadInput(
+            f"season {season.id}: scale: questions need a scale of at most {MAX_SCALE_WITH_QUESTIONS}; "
+            f"a larger season builds only with 'benchouse season build {season.id} --sources-only'"
+        )
+    if season.templates:
+        load_templates(Project.read(compiled_manifest(build.home)), season.templates)
+
+
 def _require(build: Build, **stages: Path) -> None:
     if missing := [name for name, path in stages.items() if not path.exists()]:
         raise CheckFailed(f"season {build.season.id} has no {' or '.join(missing)} yet; materialize that first")
@@ -37,6 +52,7 @@ def _require(build: Build, **stages: Path) -> None:
 @contextmanager
 def new_reference_database(build: Build) -> Iterator[Path]:
     """For dbt to build into. It becomes the season's if the block ends well."""
+    check_buildable(build)
     _require(build, warehouse=build.warehouse)
     with sole_builder(build), built_aside(build.reference) as aside:
         start_reference_database(aside, season_parameters(season_plan(build)))

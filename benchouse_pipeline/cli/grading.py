@@ -27,13 +27,20 @@ def calibrate(
     cases: Annotated[
         Path | None, typer.Option(metavar="FILE", help="JSON Lines of question, golden, answer and correct.")
     ] = None,
+    blind: Annotated[
+        bool, typer.Option("--blind", help="Use the answers from the blind trial of every template.")
+    ] = False,
     max_cost: MaxCost = None,
     batches: Batches = False,
     as_json: AsJson = False,
 ) -> None:
     """Measure a judge on answers whose verdict is known: perturbed goldens, or your own labelled cases."""
     from benchouse_pipeline.grading.calibration import calibrate_on_cases, summary
+    from benchouse_pipeline.grading.cases.labelled import BLIND_ANSWERS
 
+    if blind and cases:
+        raise BadInput("calibrate: give --blind or --cases, not both")
+    cases = BLIND_ANSWERS if blind else cases
     with progress_bars() as watcher:
         progress = watcher("Measuring the judge")
         measured = calibrate_on_cases(
@@ -73,9 +80,8 @@ def undecided(run_id: RunId, judge: RunJudge = None, as_json: AsJson = False) ->
         return print_json([leftover.model_dump(mode="json") for leftover in leftovers])
     for left in leftovers:
         print(f"{left.question_id} repeat {left.repeat}: {left.question}")
-        print(
-            f"  Golden: {left.golden.model_dump_json()}\n  Answer: {printable(left.answer)}\n  Undecided: {printable(left.reason)}\n"
-        )
+        print(f"  Golden: {left.golden.model_dump_json()}\n  Answer: {printable(left.answer)}")
+        print(f"  Undecided: {printable(left.reason)}\n")
     print(f"{len(leftovers)} undecided.")
     return None
 

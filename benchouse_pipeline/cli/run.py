@@ -49,7 +49,7 @@ def _work(requests: "list[Request]") -> list[CheckFailed]:
     from benchouse_pipeline.orchestration.in_process import materialize_run, materialize_season
     from benchouse_pipeline.runs.runner import RunInterrupted
 
-    failures = []
+    failures: list[CheckFailed] = []
     with progress_bars() as watcher:
         if (build := requests[0].build) and not build.is_current:
             materialize_season(replace(requests[0], agent=None, watcher=watcher))

@@ -47,9 +47,7 @@ class Gateway:
     def run_sql(self, sql: str, clock: Clock | None = None) -> QueryResult:
         """The result of one SELECT. With an episode's `clock`, the query also ends when that runs out."""
         if len(sql) > self.limits.sql_characters:
-            raise QueryError(
-                f"The SQL is longer than the limit of {self.limits.sql_characters:,} characters."
-            )
+            raise QueryError(f"The SQL is longer than the limit of {self.limits.sql_characters:,} characters.")
         clock = clock or Clock()
         try:
             with self._workers.borrowed(clock) as worker:
@@ -90,8 +88,7 @@ class Gateway:
         for table, *column in reply["catalog"]:
             tables.setdefault(table, []).append(column)
         self._catalog = {
-            table: QueryResult(columns=["column", "type", "comment"], rows=rows)
-            for table, rows in tables.items()
+            table: QueryResult(columns=["column", "type", "comment"], rows=rows) for table, rows in tables.items()
         }
 
     def _file_identity(self) -> tuple[int, int]:

@@ -79,14 +79,10 @@ class Tools:
         except QueryError as error:
             seconds = self.clock.used - before
             self.trace.append(
-                ToolCall(
-                    tool=tool, argument=argument, error=str(error), refused=error.refused, seconds=seconds
-                )
+                ToolCall(tool=tool, argument=argument, error=str(error), refused=error.refused, seconds=seconds)
             )
             raise
-        self.trace.append(
-            ToolCall(tool=tool, argument=argument, result=result, seconds=self.clock.used - before)
-        )
+        self.trace.append(ToolCall(tool=tool, argument=argument, result=result, seconds=self.clock.used - before))
         return result
 
     def _list(self, _: str) -> QueryResult:

@@ -46,7 +46,11 @@ def bank(
             }
         )
     for proof in proofs:
-        metadata = {"season": build.season.id, "checked": proof.checked, "faults": failed.get(proof.name, "none")}
+        metadata: dict[str, str | int] = {
+            "season": build.season.id,
+            "checked": proof.checked,
+            "faults": failed.get(proof.name, "none"),
+        }
         yield dg.AssetCheckResult(check_name=proof.name, passed=not proof.faults, metadata=metadata)
     if failed:
         raise CheckFailed(

@@ -8,8 +8,6 @@ from io import StringIO
 
 import dagster as dg
 
-from benchouse_pipeline.bank.project import Project, compiled_manifest
-from benchouse_pipeline.bank.templates import load_templates
 from benchouse_pipeline.builds.sealing import seed_of
 from benchouse_pipeline.orchestration.instance import dagster_home
 from benchouse_pipeline.orchestration.partitions import run_key
@@ -48,15 +46,14 @@ def materialize_sources(request: Request) -> None:
 
 
 def materialize_season(request: Request) -> None:
+    from benchouse_pipeline.bank.project import compiled_manifest
+    from benchouse_pipeline.builds.proving import check_buildable
+
     assert request.build is not None
-    home, season = request.build.home, request.build.season
-    # Whatever is wrong with the user's files should be said before any work.
-    seed_of(home, season)
-    if season.templates:
-        load_templates(Project.read(compiled_manifest(home)), season.templates)
+    check_buildable(request.build)
     with ThreadPoolExecutor(1) as beside:
         # The dbt assets cannot be defined until the project is compiled, which the sources need not wait for.
-        compiling = beside.submit(compiled_manifest, home)
+        compiling = beside.submit(compiled_manifest, request.build.home)
         if not request.build.has_sources:
             materialize_sources(request)
         compiling.result()

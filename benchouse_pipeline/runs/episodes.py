@@ -71,9 +71,7 @@ class Examiner:
         )
         with self.budget.tab() as tab:
             meter = EpisodeMeter(tab, tools.clock)
-            task = Task(
-                question.text, tools, meter, self.stopping, question if self.spec.is_control else None
-            )
+            task = Task(question.text, tools, meter, self.stopping, question if self.spec.is_control else None)
             outcome, text = self._attempt(task)
         text = self.secrets.hide(storable(text))
         return Episode(

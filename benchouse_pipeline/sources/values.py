@@ -38,6 +38,11 @@ def major_units(minor: pl.Expr | str, per_unit: pl.Expr | int = 100) -> pl.Expr:
     return ((pl.col(minor) if isinstance(minor, str) else minor) / per_unit).round(2)
 
 
+def delays(draws: Draws, name: str, ids: ArrayLike, low: int, high: int) -> pl.Expr:
+    """A duration for each id, from `low` up to `high` seconds."""
+    return pl.duration(seconds=pl.lit(draws.integers(name, ids, low, high)))
+
+
 def synced(changed_at: pl.Expr | str) -> pl.Expr:
     """`_fivetran_synced`: the six-hourly sync after a row last changed."""
     micros = (pl.col(changed_at) if isinstance(changed_at, str) else changed_at).dt.epoch("us")

@@ -61,7 +61,7 @@ class Draws:
         return bits.view(np.int64)
 
     def uniform(self, stream: str, ids: ArrayLike, low: float = 0.0, high: float = 1.0) -> Floats:
-        return self._top_bits(stream, ids, 53) * ((high - low) / 2**53) + low
+        return self._top_bits(stream, ids, 53).astype(np.float64) * ((high - low) / 2**53) + low
 
     def chance(self, stream: str, ids: ArrayLike, probability: float | Floats) -> Flags:
         return self.uniform(stream, ids) < probability

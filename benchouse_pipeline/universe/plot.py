@@ -20,11 +20,14 @@ def plot_business(company: Company, story: Story, ledger: Ledger) -> bytes:
         "Sessions": ledger.scan("traffic").group_by("day").agg(value=pl.sum("sessions")),
         "Tickets": ledger.scan("tickets").group_by(day="created_on").agg(value=pl.len()),
     }
+    days = pl.LazyFrame({"day": company.calendar.dates})
     figure = Figure(figsize=(10, 6.5))
     figure.subplots_adjust(left=0.09, right=0.98, top=0.86, bottom=0.05, hspace=0.12)
     panels = figure.subplots(len(series), sharex=True)
     for panel, (name, daily) in zip(panels, series.items(), strict=True):
-        panel.plot(*daily.sort("day").collect(), linewidth=0.7, color="#1f5f8b")
+        panel.plot(
+            *days.join(daily, on="day", how="left").fill_null(0).sort("day").collect(), linewidth=0.7, color="#1f5f8b"
+        )
         panel.set_ylabel(name)
         panel.set_ylim(bottom=0)
         panel.spines[["top", "right"]].set_visible(False)

@@ -42,8 +42,7 @@ def ask(tmp_path_factory):
         ("top_countries", "In order: Germany, then France, then Spain."),
         (
             "revenue_by_country",
-            "Here is the breakdown. "
-            "Germany: $4,268.60; France: $3,012.94; Spain: $1,856.06; Italy: $1,015.29.",
+            "Here is the breakdown. Germany: $4,268.60; France: $3,012.94; Spain: $1,856.06; Italy: $1,015.29.",
         ),
     ],
 )
@@ -109,9 +108,7 @@ def test_lucky_can_type_in_any_label(ask):
 
 
 @settings(derandomize=True)
-@given(
-    st.floats(1e-9, 1e13) | st.just(0), st.sampled_from([1, -1]), st.sampled_from(["usd", "percent", "count"])
-)
+@given(st.floats(1e-9, 1e13) | st.just(0), st.sampled_from([1, -1]), st.sampled_from(["usd", "percent", "count"]))
 def test_a_figure_reads_back_well_inside_any_tolerance(size, sign, unit):
     text = figure(sign * size, unit)
     assert "e" not in text

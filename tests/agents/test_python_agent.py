@@ -134,9 +134,7 @@ def test_a_change_to_anything_it_imports_or_lists_makes_a_new_run(bench):
     bench.write("lib/words.py", "WORD = 'one'")
     bench.python_agent("def answer(question, tools):\n    import lib\n    return lib.WORD")
     bench.write("prompt.txt", "Be brief.")
-    spec = read_agent(
-        bench.write("a.yml", "{name: a, kind: python, entry: 'my_agent.py:answer', files: [prompt.txt]}")
-    )
+    spec = read_agent(bench.write("a.yml", "{name: a, kind: python, entry: 'my_agent.py:answer', files: [prompt.txt]}"))
     first = bench.run(spec, concurrency=1)
     bench.write("unrelated.py", "")
     assert bench.run(spec) == first

@@ -40,7 +40,9 @@ def asked(assembler):
 def edited(bench, model, old, new):
     models = bench.project.models
     assert old in models[model].sql
-    return replace(bench, project=Project(models | {model: replace(models[model], sql=models[model].sql.replace(old, new))}))
+    return replace(
+        bench, project=Project(models | {model: replace(models[model], sql=models[model].sql.replace(old, new))})
+    )
 
 
 def test_a_broken_rule_fails_the_proof_and_names_the_questions(bench, asked):
@@ -65,7 +67,12 @@ def test_reference_sql_must_give_the_golden_through_the_gateway(bench, assembler
 
 
 def test_a_trap_that_moves_no_answer_fails(bench):
-    only = replace(bench, plan=replace(bench.plan, traps={name: bench.plan.traps[name] for name in ("test_orders", "stripe_minor_units")}))
+    only = replace(
+        bench,
+        plan=replace(
+            bench.plan, traps={name: bench.plan.traps[name] for name in ("test_orders", "stripe_minor_units")}
+        ),
+    )
     only = replace(only, all_templates=[t for t in bench.all_templates if t.name == "order_count"])
     without = {trap: only.without_rule(trap, ()) for trap in only.plan.traps}
     assert proofs.traps_matter(only, without).faults == ["stripe_minor_units changes no answer"]
@@ -85,8 +92,13 @@ def test_a_cause_must_show_in_the_warehouse_and_be_the_largest(bench, assembler,
     assert proofs.causes_show(bench, explainer, asked).faults == []
     minor = next(incident for incident in bench.plan.story.incidents if incident.is_minor)
     any_candidate = next(iter(asked.values()))
-    about_minor = replace(any_candidate.template, wording=any_candidate.template.wording.model_copy(update={"incident": minor.kind.name}))
+    about_minor = replace(
+        any_candidate.template, wording=any_candidate.template.wording.model_copy(update={"incident": minor.kind.name})
+    )
     faint = replace(bench)
     faint.__dict__["_versions"] = [Version({}, {minor.kind.name: 1.0})] * 4
     faults = proofs.causes_show(faint, explainer, {"q1": replace(any_candidate, template=about_minor)}).faults
-    assert [fault.split(": ")[1] for fault in faults] == ["its cause does not show", "its cause is not clearly the largest"]
+    assert [fault.split(": ")[1] for fault in faults] == [
+        "its cause does not show",
+        "its cause is not clearly the largest",
+    ]

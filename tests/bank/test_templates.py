@@ -100,7 +100,9 @@ def test_no_two_questions_have_the_same_figure_for_the_same_period():
 
 def test_the_docs_template_works_from_a_private_folder(project, tmp_path):
     (tmp_path / "mine").mkdir()
-    (tmp_path / "mine/big_baskets.sql").write_bytes(code_blocks("docs/extending.md", "sql")[0].replace("\n", "\r\n").encode("utf-8-sig"))
+    (tmp_path / "mine/big_baskets.sql").write_bytes(
+        code_blocks("docs/extending.md", "sql")[0].replace("\n", "\r\n").encode("utf-8-sig")
+    )
     extended, loaded = load_templates(project, tmp_path / "mine")
     mine = next(each for each in loaded if each.name == "big_baskets")
     plan = SeasonPlan.draw(1, AS_OF, 0.05)

@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import pytest
 
+from benchouse_pipeline.agents.registry import find_agent
 from benchouse_pipeline.builds import layout
 from benchouse_pipeline.builds.layout import Build, settings_key
 from benchouse_pipeline.builds.lifecycle import close_season, new_season
 from benchouse_pipeline.builds.sealing import seed_of
-from benchouse_pipeline.agents.registry import find_agent
 from benchouse_pipeline.errors import BadInput, CheckFailed
 from benchouse_pipeline.home import Home
 from benchouse_pipeline.runs.runner import run_agent

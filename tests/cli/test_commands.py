@@ -30,6 +30,7 @@ def shell(tmp_path):
         ("run 2026-S2", "ANTHROPIC_API_KEY"),
         ("season build broken", "broken.yml: scale:"),
         ("season build lost", "its seed is not at"),
+        ("run large", "questions need a scale of at most"),
         ("season new big --scale 5000", "scale:"),
         ("season new a,b", "id:"),
         ("season new Practice", "exists already"),
@@ -43,6 +44,7 @@ def test_bad_input_gets_one_line_and_status_2_before_any_work(shell, line, cause
     shell.write("model.yml", "{name: sonnet, kind: anthropic, model: claude-sonnet-4-6}")
     shell.write("broken.yml", "{name: sonnet, kind: anthropic}")
     shell.write("seasons/broken.yml", "seed: 1\nscale: large")
+    shell.write("seasons/large.yml", "seed: 1\nscale: 50")
     shell.write("seasons/lost.yml", f"commitment: {'a' * 64}")
     done = shell(line, status=2)
     assert cause in done.stderr
@@ -60,7 +62,10 @@ def test_calibrate_reports_its_shares_and_counts(shell):
 def test_a_sealed_seed_is_kept_from_the_file_the_warehouse_and_dagster(shell):
     shell("season new cup --sealed --scale 0.05")
     (kept,) = (shell.home / "sealed").iterdir()
-    seed, settings = json.loads(kept.read_text())["seed"], yaml.safe_load((shell.folder / "seasons/cup.yml").read_text())
+    seed, settings = (
+        json.loads(kept.read_text())["seed"],
+        yaml.safe_load((shell.folder / "seasons/cup.yml").read_text()),
+    )
     assert int(seed) > 2**100
     assert "seed" not in settings
     assert settings["commitment"] == hashlib.sha256(f"benchouse:{seed}".encode()).hexdigest()

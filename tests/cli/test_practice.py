@@ -33,7 +33,9 @@ def test_the_controls_mark_the_ceiling_and_the_floor(shell, first_run):
     accuracy = dict(shell.query("select agent, accuracy from leaderboard where is_control and rank is null"))
     assert (accuracy["oracle"], accuracy["silent"]) == (1, 0)
     assert accuracy["naive"] < 0.5
-    assert shell.query("select distinct quadrant from episodes join runs using (run_id) where agent = 'oracle'") == [("correct",)]
+    assert shell.query("select distinct quadrant from episodes join runs using (run_id) where agent = 'oracle'") == [
+        ("correct",)
+    ]
     assert all(name in first_run[1].stdout for name in accuracy)
     assert "DEBUG" not in first_run[1].stderr
 
@@ -79,7 +81,11 @@ def test_a_model_runs_through_the_sdk_and_resumes_after_an_outage(shell, questio
 
     def analyst(request):
         asked = next((q for text, q in known.items() if text in str(request["messages"][0]["content"])), None)
-        replies = [asks_sql(asked["reference_sql"]), says(f"It was {asked['golden']['value']:,.0f}.")] if asked else [says("No idea.")]
+        replies = (
+            [asks_sql(asked["reference_sql"]), says(f"It was {asked['golden']['value']:,.0f}.")]
+            if asked
+            else [says("No idea.")]
+        )
         return by_turn(*replies)(request)
 
     shell.write("model.yml", "{name: scripted, kind: anthropic, model: claude-sonnet-4-6}")

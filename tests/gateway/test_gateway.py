@@ -221,9 +221,7 @@ gateway = Gateway(Path(sys.argv[1])); gateway.run_sql("select 1"); print(flush=T
 gateway.run_sql({ENDLESS!r})
 """
     env = os.environ | {"ANTHROPIC_API_KEY": "sk-not-for-workers"}
-    with subprocess.Popen(
-        [sys.executable, "-c", program, toy.warehouse], env=env, stdout=subprocess.PIPE
-    ) as parent:
+    with subprocess.Popen([sys.executable, "-c", program, toy.warehouse], env=env, stdout=subprocess.PIPE) as parent:
         parent.stdout.readline()
         [worker] = children_of(parent.pid)
         environment = Path(f"/proc/{worker}/environ").read_text()

@@ -15,7 +15,9 @@ def definitions(dbt_home, project):
 def test_the_graph_reads_like_the_data_flow(definitions):
     dg.Definitions.validate_loadable(definitions.defs)
     graph = definitions.defs.resolve_asset_graph()
-    edges = {(graph.get(parent).group_name, node.group_name) for node in graph.asset_nodes for parent in node.parent_keys}
+    edges = {
+        (graph.get(parent).group_name, node.group_name) for node in graph.asset_nodes for parent in node.parent_keys
+    }
     assert {edge for edge in edges if edge[0] != edge[1]} == {
         ("season", "ledger"),
         ("ledger", "warehouse"),

@@ -11,7 +11,8 @@ from benchouse_pipeline.sources.catalogue import all_traps, rule_parameters
 from benchouse_pipeline.sources.evidence import evidence_faults
 from benchouse_pipeline.sources.season_plan import SeasonPlan
 from benchouse_pipeline.sources.warehouse import SOURCES
-from benchouse_pipeline.universe.incidents.story import UNSETTLED_DAYS
+from benchouse_pipeline.universe.incidents.story import KINDS, UNSETTLED_DAYS
+from tests.support.command import ROOT
 from tests.support.sources import AS_OF, fact_differences, land
 
 ROTATING = {name for name, trap in all_traps().items() if trap.rotates}
@@ -72,7 +73,9 @@ def test_the_reference_layer_rebuilds_the_ledger_through_every_trap_at_once(proj
 
 def test_without_their_traps_the_rotating_rules_change_nothing(project, with_none):
     with with_none.reference(project, ignoring=ROTATING) as reference, with_none.truth(project) as truth:
-        assert {name: fact_differences(reference, truth, name) for name in facts_of(project)} == dict.fromkeys(facts_of(project), ([], []))
+        assert {name: fact_differences(reference, truth, name) for name in facts_of(project)} == dict.fromkeys(
+            facts_of(project), ([], [])
+        )
 
 
 def test_seasons_share_about_half_of_their_traps_and_few_of_their_parameters():
@@ -88,3 +91,8 @@ def test_seasons_share_about_half_of_their_traps_and_few_of_their_parameters():
 def test_a_trap_is_the_same_whichever_others_are_drawn(with_all):
     drawn = replace(with_all.plan, traps=SeasonPlan.draw(3, AS_OF, 0.05).traps).traps
     assert drawn == {name: with_all.plan.traps[name] for name in drawn}
+
+
+def test_the_docs_list_every_trap_and_incident():
+    page = (ROOT / "docs/company.md").read_text()
+    assert [name for name in (*all_traps(), *KINDS) if f"`{name}`" not in page] == []

@@ -93,9 +93,7 @@ class _Handler(BaseHTTPRequestHandler):
             return
         body = reply.body
         if isinstance(body, dict):
-            body = json.dumps(
-                {"model": request.get("model")} | body if reply.status == 200 else body
-            ).encode()
+            body = json.dumps({"model": request.get("model")} | body if reply.status == 200 else body).encode()
         self.send_response(reply.status)
         for name, value in ({"Content-Type": "application/json"} | reply.headers).items():
             self.send_header(name, value)

@@ -11,12 +11,13 @@ from pathlib import Path
 import duckdb
 
 ROOT = Path(__file__).parents[2]
+BENCHOUSE = Path(sys.executable).with_name("benchouse")
 
 
 @dataclass(frozen=True)
 class Shell:
     folder: Path
-    executable: Path = Path(sys.executable).with_name("benchouse")
+    executable: Path = BENCHOUSE
 
     @property
     def home(self):
@@ -31,9 +32,11 @@ class Shell:
         (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
         (self.folder / name).write_text(text)
 
-    def start(self, line, **env):
-        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-        return subprocess.Popen([self.executable, *line.split()], cwd=self.folder, env=os.environ | env, start_new_session=True, **pipes)
+    def start(self, line, output=subprocess.PIPE, **env):
+        pipes = {"stdout": output, "stderr": output, "text": True}
+        return subprocess.Popen(
+            [self.executable, *line.split()], cwd=self.folder, env=os.environ | env, start_new_session=True, **pipes
+        )
 
     def __call__(self, line, status=0, **env):
         process = self.start(line, **env)

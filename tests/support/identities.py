@@ -23,7 +23,8 @@ IDENTITIES = {
         from (select order_id, sum(refunded_cents) c from order_lines group by 1) left join refunds using (order_id)
         where c <> coalesce(goods_cents, 0)""",
     "gift cards are never overspent": """
-        from (select sum(gift_card_cents - gift_card_paid_cents) over (order by order_id) owed from orders) where owed < 0""",
+        from (select sum(gift_card_cents - gift_card_paid_cents) over (order by order_id) owed from orders)
+            where owed < 0""",
     "the balance is card payments less fees, refunds and lost disputes": """
         select 1 where (select sum(net_cents) from balance_entries) <>
             (select sum(collected_cents - fee_cents) from payments where gateway = 'stripe')
@@ -31,15 +32,18 @@ IDENTITIES = {
             - (select coalesce(sum(1500 + amount_cents * (status <> 'won')::int), 0) from disputes)""",
     "payouts are what had settled": """
         select 1 where (select sum(amount_cents) from payouts) <> (
-            select sum(net_cents) from balance_entries where created_at::date + 2 <= (select max(paid_at)::date from payouts))""",
+            select sum(net_cents) from balance_entries where created_at::date + 2 <= (select max(paid_at)::date
+                from payouts))""",
     "stock rolls forward and is never negative": """
-        from (select *, coalesce(lag(closing_units) over (partition by variant_index order by week_on), 0) opening from stock_weeks)
+        from (select *, coalesce(lag(closing_units) over (partition by variant_index
+            order by week_on), 0) opening from stock_weeks)
         where closing_units <> opening + received_units - sold_units + restocked_units
             or least(closing_units, received_units, restocked_units) < 0""",
     "every unit ordered left stock": """
         select 1 where (select sum(sold_units) from stock_weeks) <> (select sum(quantity) from order_lines)""",
     "parcels leave after the order and arrive after that": """
-        from shipments join orders using (order_id) where is_cancelled or shipped_at <= ordered_at or delivered_at <= shipped_at""",
+        from shipments join orders using (order_id) where is_cancelled or shipped_at <= ordered_at
+            or delivered_at <= shipped_at""",
     "customers join at their first checkout": """
         from orders left join customers using (customer_id) where joined_at is null or joined_at > ordered_at""",
     "every order of the web period is one session": """
@@ -50,14 +54,17 @@ IDENTITIES = {
         from ad_days left join (select day, campaign, sum(sessions) n from traffic group by all) using (day, campaign)
         where clicks <> coalesce(n, 0) or impressions < clicks""",
     "a paid order has spend behind it": """
-        from orders o anti join ad_days a on a.day = ordered_on and a.campaign = o.campaign where o.campaign is not null""",
+        from orders o anti join ad_days a on a.day = ordered_on and a.campaign = o.campaign
+            where o.campaign is not null""",
     "an email order follows a click on that newsletter": """
         from (from orders where channel = 'Email') o anti join emails e
         on e.customer_id = o.customer_id and e.name::varchar = o.newsletter::varchar and clicked_at < ordered_at""",
     "an email is sent, then opened, then clicked": """
-        from emails where opened_at < sent_at or clicked_at < opened_at or (clicked_at is not null and opened_at is null)""",
+        from emails where opened_at < sent_at or clicked_at < opened_at or (clicked_at is not null
+            and opened_at is null)""",
     "a ticket is answered, then solved, then rated": """
-        from tickets where customer_id is null or first_reply_at <= created_at or solved_at <= first_reply_at or rated_at <= solved_at""",
+        from tickets where customer_id is null or first_reply_at <= created_at or solved_at <= first_reply_at
+            or rated_at <= solved_at""",
 }
 
 

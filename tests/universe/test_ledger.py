@@ -21,7 +21,12 @@ def one(database, sql):
 
 @pytest.mark.parametrize(
     ("seed", "as_of", "is_twin"),
-    [(0, AS_OF, False), (2**128 - 1, date(2027, 1, 1), False), (5, date(2024, 2, 29), True), (6, date(2025, 11, 3), False)],
+    [
+        (0, AS_OF, False),
+        (2**128 - 1, date(2027, 1, 1), False),
+        (5, date(2024, 2, 29), True),
+        (6, date(2025, 11, 3), False),
+    ],
 )
 def test_the_accounting_identities_hold_at_the_smallest_scale(tmp_path, seed, as_of, is_twin):
     assert broken_identities(open_ledger(SeasonPlan.draw(seed, as_of, 0.05).write_ledger(tmp_path, is_twin))) == []
@@ -31,7 +36,10 @@ def test_the_identities_notice_a_lost_cent(season):
     database = open_ledger(season[1])
     assert broken_identities(database) == []
     database.execute("create table kept as from order_lines")
-    database.execute("create or replace view order_lines as select * replace (gross_cents - (line_id = 9)::int as gross_cents) from kept")
+    database.execute(
+        "create or replace view order_lines as "
+        "select * replace (gross_cents - (line_id = 9)::int as gross_cents) from kept"
+    )
     assert broken_identities(database) == ["an order is the sum of its lines"]
 
 
@@ -53,7 +61,7 @@ def test_the_business_grows_and_has_weeks_and_holidays(season):
 
 def test_customers_and_products_are_heavy_tailed(season):
     def top_tenth(key, table):
-        ranked = f"select sum(net_cents) as n, ntile(10) over (order by sum(net_cents) desc) as tenth from {table} group by {key}"
+        ranked = f"select sum(net_cents) as n, ntile(10) over (order by n desc) as tenth from {table} group by {key}"
         return one(season[2], f"select sum(n) filter (tenth = 1) / sum(n) from ({ranked})")
 
     assert top_tenth("customer_id", "orders") > 0.3
@@ -61,10 +69,15 @@ def test_customers_and_products_are_heavy_tailed(season):
 
 
 def test_late_parcels_raise_tickets_and_lower_repeat_buying(season):
-    on_time, late = season[2].execute("""
+    on_time, late = (
+        season[2]
+        .execute("""
         select avg((order_id in (select order_id from tickets where topic = 'Delivery'))::int), avg(came_back::int)
-        from (select *, lead(order_id) over (partition by customer_id order by order_id) is not null as came_back from orders)
-        join shipments using (order_id) where ordered_on < '2026-01-01' group by is_late order by is_late""").fetchall()[:2]
+        from (select *, lead(order_id) over (partition by customer_id
+            order by order_id) is not null as came_back from orders)
+        join shipments using (order_id) where ordered_on < '2026-01-01' group by is_late order by is_late""")
+        .fetchall()[:2]
+    )
     assert late[0] > 5 * on_time[0]
     assert late[1] < 0.7 * on_time[1]
 
@@ -72,7 +85,12 @@ def test_late_parcels_raise_tickets_and_lower_repeat_buying(season):
 def test_the_twin_shares_the_company_and_differs_in_averages(season, tmp_path):
     twin = open_ledger(season[0].write_ledger(tmp_path, is_twin=True))
     assert twin.execute("from variants").fetchall() == season[2].execute("from variants").fetchall()
-    for sql in ("count(*) from orders", "avg(units) from orders", "avg(is_late::int) from shipments", "avg(step) from sessions"):
+    for sql in (
+        "count(*) from orders",
+        "avg(units) from orders",
+        "avg(is_late::int) from shipments",
+        "avg(step) from sessions",
+    ):
         assert one(twin, f"select {sql}") != pytest.approx(one(season[2], f"select {sql}"), rel=0.03)
 
 

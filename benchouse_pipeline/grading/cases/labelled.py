@@ -12,6 +12,8 @@ from benchouse_pipeline.user_files import validate
 
 MAX_FILE_MEGABYTES = 64
 MAX_CASES = 100_000
+# A model's answer to one question of every template, given the handbook and the three tools alone. Model-labelled.
+BLIND_ANSWERS = Path(__file__).with_name("blind_answers.jsonl")
 
 
 class LabelledCase(Case):

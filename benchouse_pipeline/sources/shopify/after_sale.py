@@ -77,7 +77,7 @@ def refund_rows(batch: Batch) -> Iterator[Rows]:
 def _events(batch: Batch, parcels: pl.DataFrame) -> pl.DataFrame:
     """A parcel's scans so far. Each repeats the delivery date that the customer was promised."""
     shipped, delivered = pl.col("shipped_at"), pl.col("delivered_at")
-    minutes = pl.Series(batch.landing.draws.integers("scan", parcels["id"], 70, 200))
+    minutes = pl.lit(batch.landing.draws.integers("scan", parcels["id"], 70, 200))
     steps = (shipped, shipped + pl.duration(minutes=minutes), delivered - pl.duration(minutes=2 * minutes), delivered)
     promised = (pl.col("promised_on").cast(pl.Datetime("us")) + pl.duration(hours=18)).dt.replace_time_zone(
         batch.landing.calendar.time_zone

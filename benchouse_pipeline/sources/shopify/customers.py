@@ -7,7 +7,7 @@ import polars as pl
 
 from benchouse_pipeline.sources.landing import Landing, Rows
 from benchouse_pipeline.sources.values import major_units, rising_ids, synced, text
-from benchouse_pipeline.universe.columns import labels, totals
+from benchouse_pipeline.universe.columns import Array, labels, totals
 from benchouse_pipeline.universe.ledger.numbering import looked_up
 
 
@@ -26,8 +26,8 @@ class Accounts:
         self._rows = np.zeros((len(people) + 1, 2), dtype=np.int32)
         self._rows[records["customer_id"].to_numpy(), records["account"].to_numpy()] = np.arange(len(records))
 
-    def _row(self, frame: pl.DataFrame) -> np.ndarray[tuple[int], np.dtype[np.int32]]:
-        return self._rows[frame["customer_id"].to_numpy(), frame["account"].fill_null(0).to_numpy()]
+    def _row(self, frame: pl.DataFrame) -> Array:
+        return np.asarray(self._rows[frame["customer_id"].to_numpy(), frame["account"].fill_null(0).to_numpy()])
 
     def buyer_columns(self, frame: pl.DataFrame) -> dict[str, pl.Series | pl.Expr]:
         """Who placed each order or checkout, and their billing and shipping addresses."""

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import polars as pl
 
+from benchouse_pipeline.sources.books import REAL
 from benchouse_pipeline.sources.landing import Landing, Rows
 from benchouse_pipeline.sources.shopify import visits
 from benchouse_pipeline.sources.shopify.batches import Batch
@@ -44,7 +45,10 @@ def _orders(batch: Batch, accounts: Accounts) -> pl.DataFrame:
         currency=text("USD"),
         presentment_currency="currency",
         financial_status=labels(("paid", "partially_refunded", "refunded"), status),
-        cancel_reason=pl.when("is_cancelled").then(reason),
+        # An app that cancels an order gives no reason of its own.
+        cancel_reason=pl.when("is_cancelled").then(
+            pl.when(role=REAL).then(reason).otherwise(pl.lit("other", reason.dtype))
+        ),
         subtotal_price=major_units(line_items - pl.col("shown_discount")),
         current_total_price=major_units(pl.col("total_cents") - pl.col("refunded_cents")),
         total_shipping_price_set=money_set(_SHIPPING),

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from benchouse_pipeline.sources.landing import Landing, Rows
-from benchouse_pipeline.sources.values import major_units, rising_ids, synced, tokens
+from benchouse_pipeline.sources.values import delays, major_units, rising_ids, synced, tokens
 from benchouse_pipeline.universe.columns import labels
 from benchouse_pipeline.universe.company.company import WAREHOUSES
 from benchouse_pipeline.universe.company.geography import CURRENCIES
@@ -80,7 +80,7 @@ def _shop(landing: Landing) -> Iterator[Rows]:
 def _catalogue(landing: Landing) -> Iterator[Rows]:
     draws, ids = landing.company.draws, landing.variants["product_index"]
     edited = [landing.midnight(day) for day in (-10, *landing.story.innocent_days("catalogue_edit"))]
-    office_hours = pl.duration(seconds=pl.Series(draws.integers("edited", ids, 9 * 3600, 17 * 3600)))
+    office_hours = delays(draws, "edited", ids, 9 * 3600, 17 * 3600)
     edit = draws.integers("last edit", ids, 0, len(edited))
     listed = landing.variants.with_columns(
         created_at=pl.Series([landing.midnight(day - 20) for day in landing.variants["launch_day"]]) + office_hours,
@@ -173,7 +173,7 @@ def _stock(landing: Landing, stock: pl.DataFrame) -> Iterator[Rows]:
         synced(pl.lit(landing.end)),
         id=rising_ids(landing.company.draws, "inventory level", rank, 12),
         location_id=location_ids(landing, stock["warehouse"]),
-        updated_at=landing.end - pl.duration(seconds=pl.Series(landing.draws.integers("counted", rank, 60, 200_000))),
+        updated_at=landing.end - delays(landing.draws, "counted", rank, 60, 200_000),
     )
     shared = ("_fivetran_synced", "inventory_item_id", "updated_at")
     yield Rows("inventory_level", levels.select(*shared, "id", "location_id", "created_at", can_deactivate=True))

@@ -23,10 +23,10 @@ _USER_AGENTS = {
     ("tablet", "Chrome"): f"(Linux; Android 14; Tablet) {_BLINK} Safari/537.36",
 }
 _REFERRERS = {
-    "google": "https://www.google.com/",
-    "bing": "https://www.bing.com/",
-    "facebook": "https://m.facebook.com/",
-    "instagram.com": "https://l.instagram.com/",
+    "google": "https://www.google.example/",
+    "bing": "https://www.bing.example/",
+    "facebook": "https://m.facebook.example/",
+    "instagram.com": "https://l.instagram.example/",
     "reviews.example": "https://reviews.example/buying-guides",
 }
 _TAGGED_MEDIUMS = ("cpc", "paid_social", "email")

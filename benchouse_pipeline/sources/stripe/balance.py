@@ -13,6 +13,7 @@ from benchouse_pipeline.sources.values import synced, text
 from benchouse_pipeline.universe.columns import labels
 from benchouse_pipeline.universe.ledger.money import SETTLEMENT_DAYS, payout_time
 
+_REFUND_FAILURES = ("expired_or_canceled_card", "lost_or_stolen_card", "unknown")
 # By kind of entry.
 _TYPES = ("charge", "refund", "adjustment", "adjustment", "refund_failure", "payout")
 _SOURCE_PREFIXES = ("ch", "re", "du", "du", "re", "po")
@@ -44,7 +45,9 @@ def refund_rows(landing: Landing, activity: Activity) -> Iterator[Rows]:
                 metadata=text("{}"),
                 reason=text("requested_by_customer"),
                 status=labels(("succeeded", "failed"), refunds["failed_at"].is_not_null().cast(pl.Int8)),
-                failure_reason=pl.when(failed).then(text("expired_or_canceled_card")),
+                failure_reason=pl.when(failed).then(
+                    labels(_REFUND_FAILURES, draws.pick("refund failure", key, (60, 25, 15)))
+                ),
                 failure_balance_transaction_id=pl.when(failed).then(
                     entry_ids(landing, KINDS.index("refund_failure"), key)
                 ),
@@ -54,7 +57,7 @@ def refund_rows(landing: Landing, activity: Activity) -> Iterator[Rows]:
 
 def dispute_rows(landing: Landing, activity: Activity) -> Iterator[Rows]:
     disputes, draws = activity.disputes, landing.draws
-    contested = (pl.col("status") == "won") | draws.chance("contested", disputes["dispute_id"], 0.6)
+    contested = (pl.col("status") == "won") | pl.Series(draws.chance("contested", disputes["dispute_id"], 0.6))
     yield Rows(
         "dispute",
         disputes.select(

@@ -7,6 +7,7 @@ import polars as pl
 from benchouse_pipeline.sources.books import REAL
 from benchouse_pipeline.sources.trap import Particulars, Trap
 from benchouse_pipeline.sources.traps.planting import hit, joined, spread
+from benchouse_pipeline.sources.values import delays
 from benchouse_pipeline.universe.company.calendar import DAY, HOUR, MINUTE, seconds_of
 
 if TYPE_CHECKING:
@@ -23,7 +24,7 @@ def _copies(
         & (pl.col("gift_card_cents") + pl.col("gift_card_paid_cents") == 0)
     )
     copies = orders.filter(plain, hit(landing, name, given, orders["order_id"], orders["ordered_at"]))
-    shift = pl.duration(seconds=pl.Series(landing.draws.integers(f"{name} shift", copies["order_id"], *later)))
+    shift = delays(landing.draws, f"{name} shift", copies["order_id"], *later)
     moved = copies.with_columns(role=pl.lit(name), shift=shift, ordered_at=pl.col("ordered_at") + shift)
     return moved.filter(pl.col("ordered_at") < landing.end - pl.duration(hours=1))
 

@@ -7,6 +7,7 @@ import polars as pl
 from benchouse_pipeline.sources.books import REAL
 from benchouse_pipeline.sources.trap import Particulars, Trap
 from benchouse_pipeline.sources.traps.planting import hit, joined, spread
+from benchouse_pipeline.sources.values import delays
 from benchouse_pipeline.universe.company.calendar import DAY, HOUR
 from benchouse_pipeline.universe.company.company import Company
 from benchouse_pipeline.universe.draws import Draws
@@ -124,7 +125,7 @@ def _alias_carrier(parcels: pl.DataFrame, landing: "Landing", given: Particulars
 def _repeat_deliveries(scans: pl.DataFrame, landing: "Landing", given: Particulars) -> pl.DataFrame:
     delivered = scans.filter(step=3).drop_nulls("happened_at")
     again = delivered.filter(hit(landing, "repeated_deliveries", given, delivered["id"], delivered["happened_at"]))
-    delay = pl.duration(seconds=pl.Series(landing.draws.integers("scan resent", again["id"], DAY, 5 * DAY)))
+    delay = delays(landing.draws, "scan resent", again["id"], DAY, 5 * DAY)
     return pl.concat([scans, again.with_columns(happened_at=pl.col("happened_at") + delay, position=4)])
 
 

@@ -6,6 +6,7 @@ import polars as pl
 
 from benchouse_pipeline.sources.trap import Particulars, Trap
 from benchouse_pipeline.sources.traps.planting import hit, joined, spread
+from benchouse_pipeline.sources.values import delays
 from benchouse_pipeline.universe.company.calendar import DAY, HOUR
 
 if TYPE_CHECKING:
@@ -19,11 +20,11 @@ def _strangers(charges: pl.DataFrame, landing: "Landing", name: str, given: Part
     """Dollar charges that no order or customer of the shop is behind."""
     chosen = hit(landing, name, given, charges["payment_id"], charges["attempted_at"])
     copies = charges.filter(chosen, pl.col("customer_id").is_not_null(), currency="USD")
-    earlier = pl.Series(landing.draws.integers(f"{name} shift", copies["payment_id"], HOUR, DAY))
+    earlier = delays(landing.draws, f"{name} shift", copies["payment_id"], HOUR, DAY)
     return copies.with_columns(
         payment_id=pl.col("payment_id") + first_id,
         checkout_id=pl.col("payment_id") + first_id,
-        attempted_at=pl.col("attempted_at") - pl.duration(seconds=earlier),
+        attempted_at=pl.col("attempted_at") - earlier,
         order_id=None,
         customer_id=None,
     )
@@ -49,10 +50,15 @@ def _add_invoices(charges: pl.DataFrame, landing: "Landing", given: Particulars)
 
 def _add_failed_refunds(refunds: pl.DataFrame, landing: "Landing", given: Particulars) -> pl.DataFrame:
     retried = hit(landing, "failed_refunds", given, refunds["refund_id"], refunds["refunded_at"])
-    first_tries = refunds.filter(retried, pl.col("reason") != "cancelled").with_columns(
+    first_tries = refunds.filter(retried, pl.col("reason") != "cancelled")
+    tried, failed = (
+        delays(landing.draws, f"refund {event}", first_tries["refund_id"], *before)
+        for event, before in (("tried", (DAY, 3 * DAY)), ("failed", (HOUR, DAY)))
+    )
+    first_tries = first_tries.with_columns(
         refund_id=pl.col("refund_id") + _FAILURES,
-        refunded_at=pl.col("refunded_at") - pl.duration(hours=53),
-        failed_at=pl.col("refunded_at") - pl.duration(hours=4),
+        refunded_at=pl.col("refunded_at") - tried,
+        failed_at=pl.col("refunded_at") - failed,
     )
     return pl.concat([refunds, first_tries])
 
@@ -63,7 +69,7 @@ STRIPE_MINOR_UNITS = Trap(
     "Stripe stores whole cents, while Shopify stores dollars.",
     evidence="""
         select ratio from (
-            select (select median(amount) from stripe.charge) / (select median(total_price) from shopify."order") as ratio
+            select median(amount) / (select median(total_price) from shopify."order") as ratio from stripe.charge
         ) where ratio > 50""",
 )
 CHARGE_ATTEMPTS = Trap(

@@ -77,7 +77,7 @@ class Calendar:
 
     def day_of(self, seconds: Array) -> Ints:
         """The local day of each time; `days` for any past the end."""
-        return self._day_by_hour.take((seconds - self.midnight[0]) // HOUR, mode="clip")
+        return np.asarray(self._day_by_hour.take((seconds - self.midnight[0]) // HOUR, mode="clip"))
 
     def at(self, seconds: Array) -> pl.Series:
         """UTC timestamps, NULL for what has not happened by the season's end."""

@@ -46,7 +46,7 @@ class Storefront:
         self.counts = trade.traffic.lookers.copy()
         np.add.at(self.counts, arrays(trade.visits, "day", "origin", "device"), 1)
         day, device = arrays(self.readers, "day", "device")
-        np.add.at(self.counts, (day, EMAIL, device), 1)
+        np.add.at(self.counts[:, EMAIL], (day, device), 1)
 
     def traffic(self) -> pl.DataFrame:
         day, origin, device = np.nonzero(self.counts)

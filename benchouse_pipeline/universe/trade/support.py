@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from benchouse_pipeline.universe.columns import arrays
+from benchouse_pipeline.universe.columns import Array, arrays
 from benchouse_pipeline.universe.company.calendar import DAY, HOUR, MINUTE, NEVER
 from benchouse_pipeline.universe.company.company import SUPPORT_STAFF
 from benchouse_pipeline.universe.world import World
@@ -24,7 +24,7 @@ def _raised(world: World, visits: pl.DataFrame) -> pl.DataFrame:
     overdue = world.calendar.midnight.take(promised_day + 1, mode="clip")
     nothing = np.full(len(key), -1, dtype=np.int16)
     # By topic: the chance of a ticket, the time after which it comes, how long after, and its product.
-    causes = (
+    causes: tuple[tuple[Array | float, Array, int, Array], ...] = (
         (np.where(late, 0.45, 0.025 * (shipped < NEVER)), np.where(late, overdue, shipped), DAY, nothing),
         (0.3 * ((refund_cents > 0) & ~faulty & ~cancelled), delivered, 3 * DAY, returned),
         (0.7 * faulty, delivered, 3 * DAY, returned),

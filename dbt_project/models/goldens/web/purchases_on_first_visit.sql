@@ -1,9 +1,9 @@
 {#
 domain: web
 asks:
-  - How many purchases in {period} were made during the visitor's very first session on our site?
-  - In {period}, how many of the site's purchases happened in a visitor's first ever session?
-  - Count the site's purchases in {period} that came in the first session that visitor ever had with us.
+  - How many purchases in {period} were made during the visitor's very first session on our site? Visits from before analytics began count as earlier sessions.
+  - In {period}, how many of the site's purchases happened in a visitor's first ever session, counting visits from before analytics began as earlier ones?
+  - Count the site's purchases in {period} that came in the first session that visitor ever had with us, before or since analytics began.
 #}
 select period, sum(purchases) as value
 from {{ ref('sessions') }}
