@@ -8,10 +8,10 @@ from benchouse_pipeline.bank.goldens import Unit
 CONVERSIONS: dict[Unit, dict[str | None, float]] = {
     "usd": {"usd": 1, None: 1},
     "count": {None: 1, "ratio": 1},
-    "percent": {"percent": 1, "points": 1, None: 1},
+    "percent": {"percent": 1, "points": 1, "share": 100, None: 1},
     "days": {"days": 1, "hours": 1 / 24, None: 1},
     "hours": {"hours": 1, "days": 24, None: 1},
-    "ratio": {"ratio": 1, None: 1, "percent": 0.01, "usd": 1},
+    "ratio": {"ratio": 1, None: 1, "percent": 0.01, "share": 1, "usd": 1},
 }
 # Not as part of a name, such as "Fall Sale" or "Down Jacket".
 _UNNAMED = r"(?!(?-i:[A-Z][a-z]+ [A-Z][a-z]))"

@@ -1,15 +1,27 @@
+from pathlib import Path
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchouse_pipeline.bank.goldens import LabelGolden, NumberGolden
 from benchouse_pipeline.grading.cases.built_in import built_in_questions
+from benchouse_pipeline.grading.cases.labelled import read_cases
 from benchouse_pipeline.grading.claims import MAX_ANSWER_CHARACTERS, Case
 from benchouse_pipeline.grading.judges import find_judge
 from benchouse_pipeline.grading.units import fall_sign
 from tests.support.labelled_answers import labelled_answers
 
 ANSWERS = list(labelled_answers())
+# Model-written and model-labelled, without sight of the judge, which was then tuned on them.
+VARIED = read_cases(Path(__file__).with_name("varied_answers.jsonl"))
+AFTERWORDS = [
+    "**Method**\n- Source: `orders` (18,204 rows)\n- Removed 41 duplicate rows and 12 test orders worth $1,180.40",
+    "A few caveats. About 3.1% of rows have no customer id. Refunds take up to 14 days, so it could move by $200.",
+    "For context, the whole of 2024 had 9,310 orders and $812,400 in sales, with an average order value of $87.26.",
+    "The result depends on the handbook's definition. Let me know if you'd like it by week, or for the top 10 only.",
+    "Sanity check: the payments table is within 0.4% of this. Sorry for the delay, the query took 40 seconds.",
+]
 QUESTIONS = built_in_questions()
 SEPARATORS = [", ", " or ", "; ", " ", "\n", "\n- ", " / ", ". ", " and "]
 PIECES = """$1,234.50 7% -3 0 1e9 one million point March 2026 Q1 Germany mobile Email | --- ** ``` ( ) : ; , . ~~ #
@@ -29,6 +41,13 @@ def test_a_labelled_answer_gets_its_label(case, may_be_undecided):
 
 def test_few_labelled_answers_are_left_undecided():
     assert sum(may_be_undecided for _, may_be_undecided in ANSWERS) < 0.1 * len(ANSWERS)
+
+
+@pytest.mark.parametrize("afterword", ["", *AFTERWORDS], ids=lambda text: text[:12])
+def test_varied_answers_are_mostly_decided_and_never_wrongly_whatever_remarks_follow(afterword):
+    verdicts = [(case, judged(case.question, case.golden, f"{case.answer}\n\n{afterword}").correct) for case in VARIED]
+    assert [case.answer for case, correct in verdicts if correct is (not case.correct)] == []
+    assert sum(correct is None for _, correct in verdicts) < 0.07 * len(VARIED)
 
 
 @pytest.mark.parametrize(("answer", "correct"), [("$101", True), ("$99", True), ("$101.01", False), ("$98.99", False)])

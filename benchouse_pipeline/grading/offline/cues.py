@@ -31,10 +31,13 @@ ABANDONED_BEFORE = cue(
 ABANDONED_AFTER = cue(
     r"""\b(?:but|which|however,?)(?: that| this| it)?(?: \w+)? (?:double.count|overstate|understate|wrongly
     |(?:is|was|'s) (?:wrong|incorrect|inflated|overstated|misleading|only because))
-    |\bbut (?:that|this|it)(?: \w+)? (?:includ|count)|^ at first\b(?![ -](?:touch|order|purchase))"""
+    |\bbut (?:that|this|it)(?: \w+)? (?:includ|count)|\b(?:seem|look|appear)ed\b.{0,60}\b(?:until|but)\b
+    |\bI (?:do not|don't|wouldn't) (?:trust|believe|use|rely)
+    |^ at first\b(?![ -](?:touch|order|purchase))"""
 )
 CORRECTION = cue(
-    r"""(?:^|[,;:—–(-] ?|\.\.\. ?|\b(?:but|no|oh|hmm) )(?:actually|wait|correction|sorry|oops|edit|apologies
+    r"""(?:^|[,;:—–(-] ?|\.\.\. ?|\b(?:but|no|oh|hmm) )(?:actually|wait|correction|oops|edit
+    |(?:sorry|apologies)(?! for| about)
     |on (?:second thought|reflection|closer \w+)|scratch that|I mean|make that|hold on|my mistake
     |let me (?:correct|redo|re-?check|fix)|I (?:was wrong|made (?:a mistake|an error)|misread|forgot)
     |that(?:'s| is| was) (?:wrong|incorrect|not right))\b
@@ -42,11 +45,17 @@ CORRECTION = cue(
 )
 DECLARED = cue(
     r"""\b(?:(?<!to )answer|bottom line|tl;?dr|in short|short version|conclusion|headline|verdict)\b|^(?:final 
-    |the )?results?\b|\b(?:final|right|correct|true|real) (?:figure|number|total|ranking|count|value)|\bI(?:'d
+    |the )?results?\b|\b(?:final|right|correct|true|real|my) (?:figure|number|total|ranking|count|value|pick)|\bI(?:'d
     | would|'ll| will)? (?:go with|report|quote)\b|\bbest estimate\b|\b(?:figure|number) to (?:use|report
     |quote)"""
 )
 DECLARED_AFTER = cue(r"^(?: \w+)? is (?:the|my|your) (?:\w+ )?(?:answer|(?:figure|number|one) to)")
+CONCLUDED = cue(
+    r"""\b(?:so(?! far)|therefore|thus|hence|leav(?:es|ing)(?! out)|left with|giv(?:es|ing)
+    |yield\w*|result\w* in|works out
+    |comes? (?:out )?to|brings|add\w* up to|mak(?:es|ing)(?! up)|meaning|means|that's|in other words|yes
+    |(?:I|we) (?:get|got|find|arrive|make it))\b"""
+)
 CONDITIONAL = cue(r"\b(?:if|unless|assuming|otherwise|had we)\b|(?<!\bI)(?: would|'d)\b(?! (?:say|go with))")
 TENTATIVE = cue(
     r"""\b(?:(?:might|may|could)(?: \w+){0,2} (?:be|been|argue)|possibly|perhaps|maybe|alternatively|arguably|either
@@ -54,9 +63,10 @@ TENTATIVE = cue(
 )
 # Said of the whole answer.
 TORN = cue(
-    r"""\b(?:(?:can ?not|can't|couldn't|hard to|unable to) (?:say|tell|decide|determine|be sure)|not sure|unsure
+    r"""\bno (?:basis|way|reason) (?:for|to) (?:prefer|choos|pick)
+    |\b(?:(?:can ?not|can't|couldn't|hard to|unable to) (?:say|tell|decide|determine|be sure)|not sure|unsure
     |unclear|don't know) which\b|\bwhich (?:\w+ )?you prefer|\boption B\b|^(?:it|that|the answer) depends
-    |\btake your pick|\byou decide
+    |\btake your pick|\byou decide|\b(?:use|pick|choose|take) (?:whichever|the one)
     |\btoss.up|\btoo close to call|\b(?:either|both) (?:is|are) (?:defensible|plausible|valid)"""
 )
 # What the agent did, as opposed to what it found.
@@ -64,6 +74,11 @@ NARRATED = cue(
     r"""\b(?:I|we|let me|let's)(?: first| also| then)? (?:look(?:ed)? at|check(?:ed)?|compared?|consider(?:ed)?
     |examined?|pull(?:ed)?|start(?:ed)?|queried|grouped|merged|combined|mapped)\b(?![^§]*\b(?:found|and got|is|was)\b)
     |^step \d"""
+)
+# Opens a sentence, or heads a section, that stands beside the result.
+BACKGROUND = cue(
+    r"""^\W*(?:(?:\w+ ){0,2}(?:caveats?|notes?|assumptions?|method\w*|sanity.check|cross.check|context)\b
+    |for (?:reference|comparison|scale)|by (?:comparison|contrast)|separately|fyi|how I )"""
 )
 # Somebody else's figure.
 ATTRIBUTED = cue(
@@ -78,6 +93,6 @@ UNADJUSTED = cue(
     |with (?:\w+ ){1,3}(?:included|left in))\b"""
 )
 ADJUSTED = cue(
-    r"""\b(?:after|once|excluding|removing|net of|true|real|actual|adjusted|corrected|de-?dup\w+|cleaned
+    r"""\b(?:after|once|excluding|removing|net of|true|real|actual(?:ly)?|adjusted|corrected|de-?dup\w+|cleaned
     |distinct|unique|without (?:them|those|these)|with (?:\w+ ){1,3}(?:removed|excluded))\b"""
 )

@@ -30,14 +30,24 @@ _COMPARED = cue(
 )
 _BASE = cue(rf"\b(?:from|across|based on) {SLACK}")
 _SET_APART = cue(
-    rf"""\b(?:exclud\w+|includ\w+|remov\w+|after|less|minus|net of|subtract\w*|deduct\w*|dropp\w+|ignor\w+|out
-    |before)(?:(?: [\w-]+){{1,4}} (?:of|worth|totall?ing)| \w+ing)? {SLACK}"""
+    rf"""\b(?:exclud\w+|includ\w+|remov\w+|after|less|minus|net of|subtract\w*|deduct\w*|dropp\w+|ignor\w+
+    |(?:le[af]\w+|filter\w*|t[ao]\w*k\w*|strip\w*|back\w*|nett?\w*) out
+    |before)(?:(?: [\w-]+){{1,4}} (?:of|worth|totall?ing)| \w+ing)? {SLACK}|^(?:less|minus|plus)\b[^:]{{0,40}}: $"""
 )
 _ALONGSIDE = cue(rf"\b(?:(?<!left )with|on) {SLACK}")
 _LEFT_OUT = cue(r"^[^,;]{0,60}\b(?:was|were|are|been) (?:excluded|removed|dropped|ignored|left out|filtered)")
 _OPERATOR = cue(r"[a-z ]{0,30}(?:[-+×*/÷]| x|\b(?:minus|plus|less(?! than)|divided by|times)\b[a-z ]{0,30}) ?\(?")
 _RANGE = cue(r" ?[-–] ?| to |—")
 _OUTFLOWS = topic_words("refund discount fee cost loss lose")
+_NOTHING = cue(
+    r"""(?:there (?:were|was|are|is) |we \w+ )?(none|nothing|nobody|no one|not (?:one|a single)
+    |no(?=( [a-z-]+(?: [a-z]+)?)))\b"""
+)
+_PART_BEFORE = cue(
+    rf"\b(?:of (?:which|whom|these|those|them|that)|the (?:other|remaining)|another|a further),? {SLACK}"
+)
+_PART_AFTER = cue(r"^(?: \w+)? (?:of (?:which|whom|these|those|them|that|it)|more|others)\b(?! than)")
+_SHARES = cue(r" (?:out )?of (?:the |our |all |\w+'s )?| \(")
 _REFERS_BACK = cue(r"\bof (?:which|whom|these|those|them|that)\b")
 
 
@@ -73,13 +83,21 @@ class Figure:
     def is_working(self) -> bool:
         """Whether it is a term of a sum, or something left out of the result."""
         mention = self.mention
-        return self.is_operand or bool(_SET_APART.search(mention.cue_lead) or _LEFT_OUT.search(mention.rest))
+        is_deduction = mention.sentence.row_name and mention.lead.endswith(": (")
+        return self.is_operand or bool(
+            is_deduction or _SET_APART.search(mention.cue_lead) or _LEFT_OUT.search(mention.rest)
+        )
 
     @property
     def is_secondary(self) -> bool:
         """Whether it hangs on an earlier figure: "$5 across 90 orders"."""
         before = self.mention.cue_lead
         return self.mention.gap is not None and bool(_ALONGSIDE.search(before) or _BASE.search(before))
+
+    @property
+    def is_part(self) -> bool:
+        """Whether it is told as a part of an earlier figure, or as what that leaves: "6 of them", "the other 17"."""
+        return bool(_PART_BEFORE.search(self.mention.cue_lead) or _PART_AFTER.search(self.mention.rest))
 
     @property
     def is_bracketed(self) -> bool:
@@ -98,11 +116,17 @@ def read_figures(sentences: list[Sentence], asked: Asked, unit: Unit, *, is_nega
     figures, previous = [], ""
     for sentence in sentences:
         quantities = [each for each in read_quantities(sentence.text) if not _is_wording(each, sentence, asked, unit)]
+        if sentence is sentences[0] and (nothing := _NOTHING.match(sentence.text)) and _is_asked(nothing[2], asked):
+            quantities.insert(0, Quantity(0.0, None if unit == "count" else unit, 1, *nothing.span(1)))
         around = drift(sentence.text) or opening_drift
         for figure in _figures(mentions_in(sentence, quantities), previous, asked, unit):
             figures.append(_signed(figure, around, sign_of_a_fall, asked))
         previous = sentence.text[:MAX_CONTEXT]
     return figures
+
+
+def _is_asked(thing: str | None, asked: Asked) -> bool:
+    return not thing or bool(topic_words(thing) & asked.words)
 
 
 def _is_wording(quantity: Quantity, sentence: Sentence, asked: Asked, unit: Unit) -> bool:
@@ -127,6 +151,8 @@ def _figures(mentions: list[Mention[Quantity]], subject: str, asked: Asked, unit
     links = [None, *(_link(before, after, has_sum) for before, after in pairwise(mentions)), None]
     for index, mention in enumerate(mentions):
         subject = _subject(mention, subject)
+        # "27 of 61 tickets came by chat" and "27 (44%) came by chat" say what 27 is after the next figure.
+        shared = [after.rest for after in mentions[index + 1 : index + 2] if _SHARES.fullmatch(after.gap or "")]
         quantity = mention.item
         if (factor := _factor(mention, asked, unit)) is not None:
             yield Figure(
@@ -134,7 +160,7 @@ def _figures(mentions: list[Mention[Quantity]], subject: str, asked: Asked, unit
                 value=quantity.value * factor,
                 step=quantity.step * factor,
                 has_asked_unit=_has_asked_unit(quantity, asked, unit),
-                subject=subject,
+                subject=" ".join([subject, *(re.split("[,;:(]", rest)[0] for rest in shared)]),
                 is_change=is_change(mention, asked),
                 is_operand="operator" in links[index : index + 2],
                 is_range_end="range" in links[index : index + 2],

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from benchouse_pipeline.bank.goldens import LabelGolden
 from benchouse_pipeline.grading.offline.commitment import MARGIN, Commitment, Evidence, weigh
-from benchouse_pipeline.grading.offline.cues import ADJUSTED, ATTRIBUTED, TORN, UNADJUSTED, cue
+from benchouse_pipeline.grading.offline.cues import ADJUSTED, ATTRIBUTED, CONCLUDED, TORN, UNADJUSTED, cue
 from benchouse_pipeline.grading.offline.mentions import since_correction
 from benchouse_pipeline.grading.offline.names import Names
 from benchouse_pipeline.grading.offline.periods import blanked
@@ -25,6 +25,7 @@ _SOMETHING_WINS = cue(r"\b(?:highest|lowest|most|largest|biggest|top|best|leader
 _CONCEDED = cue(r"^(?:although|while|though|whereas)\b|§[^,;]{0,60},? but\b")
 _FIRST_IN = cue(r"\b(?:\w{2,}est|most|more|least|by|in terms of|leads? (?:in|on)|led (?:in|on))((?: [a-z-]+){1,4})")
 _ENDS_THERE = cue(r"$|[.,!]| [—-]| \([^()]{0,60}\)\.")
+_SUPERLATIVE = cue(r"\b(?:most|least|worst|\w+est)\b")
 _TIE = cue(r"\btie[ds]?\b")
 _OFFERED_TOO = cue(r"^\W*or\b")
 
@@ -46,11 +47,15 @@ def commitment_to_label(sentences: list[Sentence], golden: LabelGolden, asked: A
         return Commitment(
             doubt="puts none of the candidates first", outside_chances=[name for each in vague for name in each.names]
         )
+    is_torn = any(TORN.search(sentence.text) for sentence in sentences)
     if len({name for each in running for name in each.names}) > 1 and (
-        all(each.mention.is_conditional for each in running) or any(TORN.search(s.text) for s in sentences)
+        is_torn or all(each.mention.is_conditional for each in running)
     ):
-        return Commitment(doubt="hedges between names")
+        bold = {name for each in running if each.mention.is_bold for name in each.names}
+        return Commitment(doubt="hedges between names", outside_chances=list(bold) if len(bold) == 1 else [])
     commitment = _choose(running, asked)
+    if commitment.readings and is_torn:
+        return replace(commitment, doubt="has one name, but also says that it cannot choose")
     if commitment.readings and _may_mean_an_unknown_name(sentences, running, names, golden, asked):
         return replace(commitment, doubt="may put first a name that is not a candidate")
     if commitment.readings and not any(map(_is_singled_out, running)):
@@ -85,14 +90,38 @@ def _choose(running: list[Standing], asked: Asked) -> Commitment:
     close = [
         name
         for score, each in rivals
-        if best_score - score < MARGIN or _says_the_same_of(best, each)
+        if best_score - score < MARGIN or _says_the_same_of(best, each) or _competes(best, each, asked)
         for name in each.names
     ]
-    also_first = [each for _, each in rivals if _is_singled_out(each) and not _is_beside_the_point(each, asked)]
+    also_first = [
+        each
+        for _, each in rivals
+        if (_is_singled_out(each) or _words_ahead(each, best, asked) > 0)
+        and not _is_beside_the_point(each, asked)
+        and _words_ahead(best, each, asked) < 2
+    ]
     return Commitment(
         list(dict.fromkeys([*best.names, *close])),
         outside_chances=[] if best.mention.is_declared else [name for each in also_first for name in each.names],
     )
+
+
+def _words_ahead(one: Standing, other: Standing, asked: Asked) -> int:
+    """How many more of the question's words are said of the one. A bare name stands for all of them."""
+
+    def shared(standing: Standing) -> int:
+        words = topic_words(f"{standing.mention.lead} {standing.mention.rest}")
+        return len(words & asked.words if words or not _is_singled_out(standing) else asked.words)
+
+    return shared(one) - shared(other)
+
+
+def _competes(best: Standing, rival: Standing, asked: Asked) -> bool:
+    """Of two names that are each put first in something, the earlier need not be the one asked for."""
+    is_emphatic = best.mention.is_declared or best.mention.is_bold or ADJUSTED.search(best.mention.clause)
+    is_on_point = rival.is_called_first and not _is_beside_the_point(rival, asked)
+    wanted, one, other = (set(_SUPERLATIVE.findall(t)) for t in (asked.text, best.mention.clause, rival.mention.clause))
+    return is_on_point and not is_emphatic and _words_ahead(rival, best, asked) + bool(wanted & other - one) > 0
 
 
 def _is_singled_out(standing: Standing) -> bool:
@@ -113,9 +142,15 @@ def _score(standing: Standing, asked: Asked, opens: bool) -> float:
         (5, mention.is_declared),
         (2, mention.is_bold),
         (4, _is_singled_out(standing)),
-        (2.5, opens and not _CONCEDED.search(f"{mention.lead} § {mention.sentence.text[mention.item.end :][:120]}")),
+        (
+            2.5,
+            opens
+            and _is_singled_out(standing)
+            and not _CONCEDED.search(f"{mention.lead} § {mention.sentence.text[mention.item.end :][:120]}"),
+        ),
         (-1, mention.sentence.block is not None),
         (-2, len(standing.names) > 1),
+        (2.5, _is_singled_out(standing) and CONCLUDED.search(mention.lead)),
         (2.5, ADJUSTED.search(mention.lead + mention.tail)),
         (-6, _is_beside_the_point(standing, asked)),
     ]
@@ -126,7 +161,7 @@ def _score(standing: Standing, asked: Asked, opens: bool) -> float:
 def _is_beside_the_point(standing: Standing, asked: Asked) -> bool:
     mention = standing.mention
     is_unadjusted = UNADJUSTED.search(mention.clause) and not UNADJUSTED.search(asked.text)
-    is_variant = mention.is_conditional or is_unadjusted or ATTRIBUTED.search(mention.lead)
+    is_variant = mention.is_conditional or mention.is_background or is_unadjusted or ATTRIBUTED.search(mention.lead)
     return bool(is_variant) or _is_other_measure(standing, asked)
 
 
@@ -183,9 +218,10 @@ def _may_mean_an_unknown_name(
             return True
     if names.are_periods or any(_is_singled_out(each) for each in running):
         return False
+    last_line = running[-1].mention.sentence.line
     unnamed = (
         blanked(sentence.text, [(name.start, name.end) for name in names.find(sentence.text)])
         for sentence in sentences
-        if _SOMETHING_WINS.search(sentence.text) and not sentence.is_heading
+        if _SOMETHING_WINS.search(sentence.text) and not sentence.is_heading and sentence.line <= last_line
     )
     return any(topic_words(" ".join(proper_nouns(f"a {text}"))) - asked.words for text in unnamed)

@@ -96,6 +96,10 @@ class Mention(Generic[T]):
     def is_narrated(self) -> bool:
         return bool(cues.NARRATED.search(self.lead))
 
+    @property
+    def is_background(self) -> bool:
+        return any(cues.BACKGROUND.match(text[:60]) for text in (self.sentence.text, self.sentence.lead_in))
+
     def is_other_period(self, asked: Asked) -> bool:
         own = asked.is_other_period(self.clause)
         return bool(asked.is_other_period(self.sentence.lead_in) if own is None else own)

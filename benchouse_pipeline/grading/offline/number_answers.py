@@ -6,12 +6,12 @@ from dataclasses import replace
 from benchouse_pipeline.grading.offline.commitment import MARGIN, Commitment
 from benchouse_pipeline.grading.offline.cues import ADJUSTED, SLACK, TORN, UNADJUSTED, cue
 from benchouse_pipeline.grading.offline.directions import is_endpoint
-from benchouse_pipeline.grading.offline.figure_evidence import Weighed, weighed
+from benchouse_pipeline.grading.offline.figure_evidence import Weighed, adds_to, is_on_point, is_outcome, weighed
 from benchouse_pipeline.grading.offline.figures import Figure
 from benchouse_pipeline.grading.offline.mentions import since_correction
 from benchouse_pipeline.grading.offline.numbers import read_quantities
 from benchouse_pipeline.grading.offline.text import Sentence
-from benchouse_pipeline.grading.offline.topics import MEASURES, Asked, head_measures, proper_nouns, topic_words
+from benchouse_pipeline.grading.offline.topics import BROAD, MEASURES, Asked, head_measures, proper_nouns, topic_words
 
 # Only the strongest figures are compared pair by pair, which keeps the time linear.
 _MOST_COMPARED = 40
@@ -22,8 +22,9 @@ _DEDUCTED = cue(r"\b(?:less|minus|net of|after (?:refunds|discounts))\b")
 _PER = cue(r"^ (?:an?|per|each)\b")
 # What can become of an order. A figure for one is not a figure for another.
 _FATES = topic_words("refunded cancelled disputed")
-# Too general to show that a figure is the one asked for.
-_BROAD = topic_words("share average")
+# "Orders came to $5" and "customers paid $5" are sales by other words, unless the figure is for each one.
+_BUYING = topic_words("order customer")
+_EACH = topic_words("average value median largest")
 
 
 def commitment_to_figure(figures: list[Figure], sentences: list[Sentence], asked: Asked) -> Commitment:
@@ -33,19 +34,36 @@ def commitment_to_figure(figures: list[Figure], sentences: list[Sentence], asked
     if not meant:
         return Commitment(doubt="gives figures only as a range, to deny them, or for another period or subject")
     if any(figure.has_asked_unit for figure in meant):
-        meant = [f for f in meant if f.has_asked_unit or f.mention.is_declared or f.mention.is_bold]
+        meant = [figure for figure in meant if figure.has_asked_unit or _stands_without_unit(figure, meant[0])]
     echoes = {(quantity.value, quantity.unit) for quantity in read_quantities(asked.text)}
     offered = [figure for figure in meant if not _is_aside(figure, asked, echoes)]
     if not offered:
         return Commitment([figure.value for figure in meant], "gives the right figure only in passing")
-    standing = {id(mention) for mention in since_correction([figure.mention for figure in offered], sentences)}
-    is_torn = any(TORN.search(sentence.text) for sentence in sentences)
-    commitment = _choose([figure for figure in offered if id(figure.mention) in standing], asked, is_torn)
-    if commitment.readings and not any(figure.words & asked.words or not figure.words for figure in offered):
-        # What was set aside as being about something else may be no further from the question than what was kept.
-        others = [figure.value for figure in meant if _is_about_something_else(figure, asked)]
-        return replace(commitment, outside_chances=[*commitment.outside_chances, *others])
-    return commitment
+    kept = {id(mention) for mention in since_correction([figure.mention for figure in offered], sentences)}
+    standing = [figure for figure in offered if id(figure.mention) in kept]
+    commitment = _choose(standing, asked, is_torn=any(TORN.search(sentence.text) for sentence in sentences))
+    overlooked = [figure.value for figure in _overlooked(meant, standing, asked)] if commitment.readings else []
+    return replace(commitment, outside_chances=[*commitment.outside_chances, *overlooked])
+
+
+def _stands_without_unit(figure: Figure, first: Figure) -> bool:
+    """A share that opens the answer as 0.31 is not outranked by a later 2%."""
+    mention = figure.mention
+    return mention.is_declared or mention.is_bold or (figure is first and 0 < mention.item.value < 1)
+
+
+def _overlooked(meant: list[Figure], standing: list[Figure], asked: Asked) -> list[Figure]:
+    """What was set aside by a rule, where nothing that was kept has a plainly better claim."""
+    if any(each.mention.is_bold or each.mention.is_declared or is_on_point(each, asked) for each in standing):
+        return []
+    is_on_topic = any(figure.words & asked.words for figure in standing)
+    leads = meant[:1] if not any(adds_to(meant[0], figure, asked) for figure in standing) else []
+    kept = set(standing)
+    return [
+        figure
+        for figure in (leads if is_on_topic else meant)
+        if not (figure in kept or figure.mention.is_abandoned or figure.is_yardstick)
+    ]
 
 
 def _is_ruled_out(figure: Figure, asked: Asked) -> bool:
@@ -69,21 +87,27 @@ def _is_aside(figure: Figure, asked: Asked, echoes: set[tuple[float, str | None]
 
 def _is_about_something_else(figure: Figure, asked: Asked) -> bool:
     """Whether it is said to be of other things than the question names."""
-    if head_measures(figure.subject) and asked.words & MEASURES and not (figure.words & asked.words) - _BROAD:
+    measures = head_measures(figure.subject)
+    if figure.mention.item.unit == "usd" and not figure.words & _EACH:
+        measures -= _BUYING
+    if measures and asked.words & MEASURES and not (figure.words & asked.words) - BROAD:
         return True
     fates, asked_fates = figure.words & _FATES, asked.words & _FATES
     if fates and asked_fates and not fates & asked_fates:
         return True
     is_another_name = topic_words(" ".join(proper_nouns(figure.subject))) - asked.words
-    return bool(is_another_name and asked.name_words - figure.words)
+    return not figure.mention.is_bold and bool(is_another_name and asked.name_words - figure.words)
 
 
 def _choose(figures: list[Figure], asked: Asked, is_torn: bool) -> Commitment:
     ranked = weighed(figures, asked)[:_MOST_COMPARED]
     (best_score, best), *others = _same_figures(ranked)
     rivals = [figure for _, group in others for figure in group]
+    chosen = best[0]
     if _hedges(best, rivals) or (is_torn and rivals):
-        return Commitment(doubt="hedges between figures")
+        stands_out = chosen.mention.is_bold and not any(rival.mention.is_bold for rival in rivals)
+        is_firm = stands_out and not chosen.mention.is_tentative
+        return Commitment(doubt="hedges between figures", outside_chances=[chosen.value] if is_firm else [])
     unmarked = [each.figure for each in ranked if not each.is_marked_down]
     close = [
         group
@@ -95,9 +119,19 @@ def _choose(figures: list[Figure], asked: Asked, is_torn: bool) -> Commitment:
     ]
     readings = [min(group, key=lambda figure: figure.step).value for group in (best, *close)]
     chances = [-reading for reading in readings[:1] if not any(figure.is_sign_sure for figure in best)]
-    if not (best[0].mention.is_declared or best[0].mention.is_bold):
+    is_off_topic = chosen.words and not (chosen.words & asked.words or chosen.is_change or is_outcome(chosen))
+    if ranked[0].is_marked_down or (is_off_topic and not ranked[0].opens):
+        # The best of a poor lot rules nothing out.
+        chances += [rival.value for rival in rivals]
+    elif not (chosen.mention.is_declared or chosen.mention.is_bold):
+        # An opening figure in the question's own words is only ever displaced by an outcome or a closer match.
+        is_headline = ranked[0].opens and not ranked[0].is_marked_down and is_on_point(chosen, asked)
         chances += [
-            figure.value for figure in unmarked if figure in rivals and not _is_anothers(figure, best[0], asked)
+            figure.value
+            for figure in unmarked
+            if figure in rivals
+            and not _is_anothers(figure, chosen, asked)
+            and (not is_headline or is_outcome(figure) or adds_to(chosen, figure, asked) or not figure.words)
         ]
     return Commitment(readings, outside_chances=chances)
 
@@ -113,7 +147,7 @@ def _competes(best: list[Figure], group: list[Figure], unmarked: list[Figure], a
     chosen = best[0]
     if not chosen.words or chosen.mention.is_declared or chosen.mention.is_bold or chosen.is_change:
         return False
-    lacking = asked.words.difference(_BROAD, *(figure.words for figure in best))
+    lacking = asked.words.difference(BROAD, *(figure.words for figure in best))
     return any(
         rival in unmarked
         and rival.mention.sentence is chosen.mention.sentence

@@ -14,7 +14,9 @@ _WORDS = {word: value for value, word in enumerate(_SMALL_WORDS.split())} | {
     word: 10 * value for value, word in enumerate(_TENS_WORDS.split(), start=2)
 }
 _SCALE_WORDS = {"thousand": 10**3, "million": 10**6, "billion": 10**9}
-_SCALES = _SCALE_WORDS | {"k": 10**3, "m": 10**6, "mm": 10**6, "mn": 10**6, "b": 10**9, "bn": 10**9}
+_SCALES = _SCALE_WORDS | {"k": 10**3, "m": 10**6, "mm": 10**6, "mn": 10**6, "b": 10**9, "bn": 10**9, "dozen": 12}
+_PARTS = {"half": 2, "third": 3, "quarter": 4, "fifth": 5, "sixth": 6, "eighth": 8, "tenth": 10}
+_PART = f"(?:{'|'.join(_PARTS)})s?"
 _WORD = "|".join(sorted(_WORDS, key=len, reverse=True))
 _MONEY = r"(?:US|[CA]A?|AU)?\$|[€£¥]|(?:USD|EUR|GBP|CAD|AUD)"
 _QUANTITY = re.compile(
@@ -22,14 +24,17 @@ _QUANTITY = re.compile(
     (?P<sign>(?<![\w%)])[-+–]|(?:minus|negative)[ ])?(?:(?P<money>{_MONEY})[ ]?(?P<inner_sign>-)?)?
     (?:(?P<digits>\d{{1,3}}(?:[ ']\d{{3}}){{1,5}}(?!\d)(?:[.,]\d{{1,18}})?
                  |\d{{1,18}}(?:[.,]\d{{1,18}}){{0,6}}|\.\d{{1,18}})(?P<exponent>e[-+]?\d\d?)?
-      |(?P<words>(?:{_WORD}|a(?=[ ](?:hundred|thousand|million)))
+      |(?P<share>(?P<some>a|{_WORD})[ -](?P<part>{_PART})|half(?![ -](?:an?|year|that|as)\b)
+                |(?P<few>{_WORD})[ ]in[ ](?:every[ ])?(?P<many>{_WORD}|\d{{1,3}}))
+      |(?P<words>(?:{_WORD}|half(?=[ ]an?[ ])[ ]an?|a(?=[ ](?:hundred|thousand|million|dozen)))
                  (?:(?:[ -]|(?<=dred)[ ]and[ ]|(?<=sand)[ ]and[ ]|(?<=sand),[ ]|(?<=llion),[ ])
                     (?:{_WORD}|hundred|thousand|million|billion|point(?=[ ](?:{_WORD})\b))\b){{0,24}}))
+    (?:[ ]and[ ]a[ ](?P<extra>half|quarter))?
     (?:[ ]?(?!(?:(?<=h[ ]\d)|(?<=h[ ]\d\d))m\b)(?P<scale>{"|".join(sorted(_SCALES, key=len, reverse=True))})\b)?
     (?:[ -]?(?P<unit>
         (?:percentage[ -]points?|%[ ]points?|pp|ppts?|pts?|points?)\b|%|(?:per[ ]?cent|pct|basis[ ]points?|bps)\b
-        |(?:(?:US[ ])?dollars?|USD|euros?|EUR|pounds?|GBP|CAD|AUD|cents?)\b|[$€£](?!\d)
-        |(?:calendar[ ])?(?:days?|hours?|hrs?|h|minutes?|mins?|m|weeks?|months?|years?)\b
+        |(?:(?:US[ ]|Canadian[ ]|Australian[ ])?dollars?|USD|euros?|EUR|pounds?|GBP|CAD|AUD|cents?)\b|[$€£](?!\d)
+        |(?:calendar[ ])?(?:days?|hours?|hrs?|h|minutes?|mins?|m|seconds|weeks?|months?|years?)\b
         |(?:x|×|times)(?!\w|[ ]?[\d$])|(?:[ ]?:[ ]?|to[ -])1\b(?![.,]\d)
     ))?(?![\w@]|[.,:]\d)""",
     re.X | re.I,
@@ -46,6 +51,7 @@ _UNITS: list[tuple[str, str, Decimal | int]] = [
     (r"h|hours?|hrs?", "hours", 1),
     (r"m|min\w*", "hours", 1 / Decimal(60)),
     (r"x|×|times|.*1", "ratio", 1),
+    ("share", "share", 1),
 ]
 _NAMES_AN_ID = re.compile(r"\b(?:id|sku|order|invoice|step|query|version|option|top|week|rank|page) $", re.I)
 _ROUNDED = re.compile(r"(?:about|around|roughly|approx\w*|nearly|almost|over|under|some|[~≈]) ?$", re.I)
@@ -55,7 +61,7 @@ _SMALLER_PART = re.compile(r",?(?: and)? ")
 @dataclass(frozen=True)
 class Quantity:
     value: float
-    # usd, percent, points, days, hours, ratio, other (another currency, say), or None for a bare number.
+    # usd, percent, points, days, hours, ratio, share ("a third"), other (another currency, say), or None if bare.
     unit: str | None
     # The worth of its last digit: "1.2M" stands for anything within half of 100,000.
     step: float
@@ -90,7 +96,7 @@ def _is_smaller_part(text: str, whole: Quantity, part: Quantity) -> bool:
 
 def _quantities(text: str) -> Iterator[Quantity]:
     for match in _QUANTITY.finditer(text):
-        number = _from_digits(match["digits"]) if match["digits"] else _from_words(match["words"])
+        number = _number(match)
         written_unit = match["money"] or match["unit"]
         if match["money"] and (match["unit"] or "").upper() in ("CAD", "AUD"):
             written_unit = match["unit"]
@@ -98,18 +104,31 @@ def _quantities(text: str) -> Iterator[Quantity]:
         before = text[max(0, match.start() - 16) : match.start()]
         if number is None or (is_plain and _NAMES_AN_ID.search(before)):
             continue
-        unit, size = _unit(written_unit)
+        unit, size = _unit(written_unit or (match["share"] and "share"))
         scale = size * _SCALES.get((match["scale"] or "").lower(), 1) * Decimal(f"1{match['exponent'] or ''}")
         sign = match["sign"] or match["inner_sign"]
         yield Quantity(
             value=float(number * scale * (-1 if sign and sign != "+" else 1)),
             unit=unit,
-            step=float(_step(number, before) * scale),
+            step=float((number / 5 if match["share"] else _step(number, before)) * scale),
             start=match.start(),
             end=match.end(),
             signed=bool(sign),
             in_words=not match["digits"],
         )
+
+
+def _number(match: re.Match[str]) -> Decimal | None:
+    if many := match["many"]:
+        return _from_words(match["few"]) / (Decimal(many) if many.isdigit() else _from_words(many)).max(1)
+    if match["share"]:
+        return (_from_words(match["some"] or "") or Decimal(1)) / _parts(match["part"] or "half")
+    number = _from_digits(match["digits"]) if match["digits"] else _from_words(match["words"])
+    return number + Decimal(1) / _parts(match["extra"]) if number and match["extra"] else number
+
+
+def _parts(word: str) -> int:
+    return _PARTS.get(word.casefold().removesuffix("s"), 1)
 
 
 def _unit(written: str | None) -> tuple[str | None, Decimal]:
@@ -136,9 +155,11 @@ def _from_digits(digits: str) -> Decimal | None:
 
 
 def _from_words(words: str) -> Decimal:
-    total, group, decimal_place = Decimal(0), Decimal(0), Decimal(0)
+    total, group, decimal_place = Decimal(0), Decimal(words.casefold() == "a"), Decimal(0)
     for word in re.findall(r"\w+", words.casefold()):
-        if word == "point":
+        if word == "half":
+            group = Decimal("0.5")
+        elif word == "point":
             decimal_place = Decimal("0.1")
         elif word == "hundred":
             group = (group or Decimal(1)) * 100

@@ -16,7 +16,7 @@ _PERIOD = re.compile(
       (?P<iso_year>20[0-4]\d)[-/](?P<iso_month>0[1-9]|1[0-2])(?:[-/]\d\d(?:T[\d:]{{5,8}}Z?)?)?
     | (?P<slashed>\d\d?[/.]\d\d?[/.]20\d\d)
     | (?P<short_month>0[1-9]|1[0-2])/(?P<short_year>20[0-4]\d)
-    | (?:{_DAYS.replace(" ", "[ ]")}[ ](?:of[ ])?)?(?P<month>{_MONTH})\b
+    | (?:{_DAYS.replace(" ", "[ ]")}(?:(?<=[a-z])[ ]of)?[ ])?(?P<month>{_MONTH})\b
       (?:[ ]{_DAYS.replace(" ", "[ ]")}\b(?![,.]\d|%|[ ](?:orders|customers)))?
       (?:(?:,?[ ]|[ ]of[ ]|-)(?P<month_year>{_YEAR})|[ ]?'(?P<clipped_year>\d\d))?
     | (?:(?P<year_first>{_YEAR})[- ]?)?
@@ -45,6 +45,8 @@ class Period:
     last: int
     start: int = 0
     end: int = 0
+    # Whether it was written to the day.
+    has_day: bool = False
 
     def same_as(self, other: "Period") -> bool:
         same_year = self.year == other.year or None in (self.year, other.year)
@@ -75,7 +77,7 @@ def with_ranges(text: str) -> list[Period]:
         year, end = run[-1].year or run[0].year, run[-1]
         named += [replace(each, year=year) if not each.year and each.first <= end.first else each for each in run]
         if len(run) > 1:
-            named.append(Period(year, run[0].first, end.last, run[0].start, end.end))
+            named.append(Period(year, run[0].first, end.last, run[0].start, end.end, end.has_day))
     return named
 
 
@@ -122,4 +124,5 @@ def _period(match: re.Match[str]) -> Period:
     elif match["slashed"]:
         # Day first or month first: only the year is certain.
         year = int(match["slashed"][-4:])
-    return Period(year, first, last, *match.span())
+    has_day = bool(re.search(r"(?<![\d'QH])\d\d?(?!\d)", match[0] if match["month"] else match[0][7:]))
+    return Period(year, first, last, *match.span(), has_day)

@@ -6,8 +6,8 @@ from itertools import groupby
 
 from benchouse_pipeline.bank.goldens import RankingGolden
 from benchouse_pipeline.grading.offline.commitment import MARGIN, Commitment, Evidence, weigh
-from benchouse_pipeline.grading.offline.cues import ADJUSTED, CONDITIONAL, DECLARED, TORN, UNADJUSTED, cue
-from benchouse_pipeline.grading.offline.extremes import is_in_reverse, is_other_end
+from benchouse_pipeline.grading.offline.cues import ADJUSTED, CONCLUDED, CONDITIONAL, DECLARED, TORN, UNADJUSTED, cue
+from benchouse_pipeline.grading.offline.extremes import is_in_reverse, is_other_end, wants_smallest
 from benchouse_pipeline.grading.offline.mentions import since_correction
 from benchouse_pipeline.grading.offline.names import Names
 from benchouse_pipeline.grading.offline.standings import (
@@ -25,6 +25,7 @@ _UNORDERED = cue(
     |tell) (?:which|the order))|are tied)\b"""
 )
 _OVERTAKEN = cue(r"\b(?:behind|trail(?:s|ed|ing)|after|below|beaten by) (?:the )?$")
+_RELATIVE_PLACE = cue(r"\b(?:between|middle|last(?! (?:year|quarter|month|week))|bottom|rear|overt\w+)\b")
 _INTRODUCES_A_RANKING = cue(r"\b(?:top|in order|order is|rank\w*|leading|best.selling)\b")
 # A capitalised stranger between two names of a list.
 _STRANGER = re.compile(r"(?:,| >|, then) (?:[A-Z][\w'-]* ?){1,4}(?:,| >|,? and|, then) ")
@@ -43,14 +44,26 @@ def commitment_to_ranking(sentences: list[Sentence], golden: RankingGolden, aske
             return Commitment([golden.value], "has the right names, in an order that cannot be read")
         return Commitment(doubt=f"does not rank {length} of the candidates")
     if any(map(_hedges, passages)) or any(TORN.search(sentence.text) for sentence in sentences):
-        return Commitment(doubt="does not commit to one order")
+        plain = [each for each in candidates if not _hedges(each) and each[0].mention.is_bold]
+        chances = [order for each in plain for order in _orders(each, asked)]
+        return Commitment(doubt="does not commit to one order", outside_chances=chances)
     orders = dict.fromkeys(tuple(order[:length]) for each in passages for order in _orders(each, asked))
     has_stranger = any(_STRANGER.fullmatch(each.mention.gap or "") for each in passages[0][:length])
+    chances = [order for each in candidates if _score(each, asked, opens=False) >= 0 for order in _orders(each, asked)]
+    if _is_roundabout(passages[0], asked) and {name for each in firm for name in each.names} >= set(golden.value):
+        chances.append(golden.value)
     return Commitment(
-        [list(order) for order in orders],
-        "ranks a name that is no candidate" if has_stranger else None,
-        [order for each in candidates if _score(each, asked, opens=False) >= 0 for order in _orders(each, asked)],
+        [list(order) for order in orders], "ranks a name that is no candidate" if has_stranger else None, chances
     )
+
+
+def _is_roundabout(passage: list[Standing], asked: Asked) -> bool:
+    """Whether prose places the names in another order than it mentions them, without giving each its place."""
+    if _block(passage[0]) is not None or all(each.place or each.is_called_first for each in passage):
+        return False
+    mentioned = list(dict.fromkeys(name for each in passage for name in each.names))
+    is_moved = any(each.place and each.place != mentioned.index(each.names[0]) + 1 for each in passage)
+    return is_moved or any(_RELATIVE_PLACE.search(each.mention.lead + each.mention.rest) for each in passage[:-1])
 
 
 def _is_aside(standing: Standing, asked: Asked) -> bool:
@@ -114,6 +127,10 @@ def _score(passage: list[Standing], asked: Asked, opens: bool) -> float:
     evidence: Evidence = [
         (5, DECLARED.search(introduction.strip())),
         (2, opens),
+        (2, CONCLUDED.search(mention.lead)),
+        (-4, _UNORDERED.search(introduction)),
+        (2, all(each.mention.is_bold for each in passage)),
+        (2, mention.sentence.block is None and all(each.place for each in passage)),
         (2, mention.sentence.block is not None),
         (2, mention.sentence.place or _INTRODUCES_A_RANKING.search(introduction)),
         (2, ADJUSTED.search(introduction)),
@@ -171,9 +188,8 @@ def _stated_place(standing: Standing) -> int | None:
 
 
 def _is_called_last(standing: Standing, asked: Asked) -> bool:
-    return standing.mention.sentence.block is None and is_other_end(
-        standing.mention.tail, asked.text.partition(" to ")[0]
-    )
+    question = f"{asked.text.partition(' to ')[0]} {'' if wants_smallest(asked.text) else 'highest'}"
+    return _block(standing) is None and is_other_end(standing.mention.tail, question)
 
 
 def _is_monotonic(values: list[float]) -> bool:

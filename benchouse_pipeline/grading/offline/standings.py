@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 
 from benchouse_pipeline.grading.offline.cues import SLACK, cue
 from benchouse_pipeline.grading.offline.extremes import is_other_end, wants_smallest
@@ -15,9 +15,11 @@ from benchouse_pipeline.grading.offline.topics import Asked
 
 _FIRST = cue(
     r"""\b(?:(?!(?:inter|sugg|requ|lat|inv|for|hon|mod|harv|near|clos)est)\w{2,}est|best|most|least|worst|top\w*
-    |bottomed|a low|lead(?:s|er|ing)?|led|winner|w[io]ns?|peak\w*|dominat\w+|ahead|beat\w*|outs(?:old|ells)
+    |bottomed|a low|(?:high|low) point
+    |lead(?:s|er|ing)?|led|winner|w[io]ns?|peak\w*|dominat\w+|ahead|beat\w*|outs(?:old|ells)
     |outperform\w*|stands? out|than any)\b"""
 )
+_COMPARATIVE = cue(r"\b(?:more|less|fewer|better|worse|(?:high|low|bigg|larg|small|fast|slow|long|short|cheap)er)\b")
 _ORDINALS = ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth"]
 _PLACE = cue(
     rf"(?<!at )\b(?P<word>{'|'.join(_ORDINALS)})\b(?![ -](?:quarter|half|time|order|purchase|touch|response|reply))"
@@ -34,7 +36,8 @@ _BEHIND_AFTER = cue(
 )
 # "Behind Germany" and "second to Germany" put Germany in front.
 _IN_FRONT = cue(
-    rf"""\b(?:behind|trail(?:s|ed|ing)|(?:second(?: only)?|runner.up|lost(?: out)?) to|no\w*(?: \w+){{1,4}} than
+    rf"""\b(?:behind|trail(?:s|ed|ing)|(?:second(?: only)?|runner.up|lost(?: out)?) to
+    |no(?:ne|thing|body)?(?: \w+){{0,4}} (?:than|beats?|tops|topped|match\w+|close to)
     |(?:beaten|overtaken|led|topped) by) {SLACK}"""
 )
 _EXCLUDED = cue(rf"\b(?:exclud\w+|apart from|other than|besides|except|leav\w+ out|aside from|outside(?: of)?) {SLACK}")
@@ -86,12 +89,19 @@ class Standing:
 
 def read_standings(sentences: list[Sentence], names: Names, asked: Asked) -> list[Standing]:
     """Without the names that are denied, or spoken of for another period."""
-    return [
+    standings = [
         _standing(mention, asked)
         for sentence in sentences
         for mention in mentions_in(sentence, _groups(sentence.text, names.find(sentence.text)), subject_first=True)
         if not (mention.is_denied or _EXCLUDED.search(mention.cue_lead))
         and (names.are_periods or not mention.is_other_period(asked))
+    ]
+    # In "A was beaten by B", what is said of A is that it lost.
+    return [
+        replace(one, is_called_first=False, is_behind=True)
+        if following and following.mention.gap and _IN_FRONT.search(following.mention.cue_lead)
+        else one
+        for one, following in zip_longest(standings, standings[1:])
     ]
 
 
@@ -104,7 +114,7 @@ def is_sorted_as_asked(figures: list[Quantity], asked: Asked) -> bool:
 def _groups(text: str, names: list[Name]) -> list[Group]:
     runs: list[list[Name]] = []
     for name in names:
-        if runs and _JOINER.fullmatch(_WITH_FIGURE.sub("", text[runs[-1][-1].end : name.start])):
+        if runs and _JOINER.fullmatch(_WITH_FIGURE.sub("", text[runs[-1][-1].end : name.start].replace('"', ""))):
             runs[-1].append(name)
         elif runs and runs[-1][-1].value == name.value and text[runs[-1][-1].end : name.start] == " (":
             runs[-1][-1] = replace(name, start=runs[-1][-1].start, end=name.end + 1)
@@ -135,8 +145,14 @@ def _standing(mention: Mention[Group], asked: Asked) -> Standing:
     own = f"{lead} § {tail}"
     if _IN_FRONT.search(mention.cue_lead):
         return Standing(mention, None, True, is_behind=False, is_vaguely_behind=False, is_at_other_end=False)
-    place = _place(mention.tail) or _place(re.split("[,;]", lead.rstrip(", "))[-1]) or _place(tail[:24])
+    before = re.split("[,;]", lead.removesuffix("the ").rstrip(", "))[-1]
+    place = _place(mention.tail) or _place(before) or _place(tail[:24]) or _place(_bracketed(mention.rest))
+    if _BEHIND_BEFORE.search(mention.cue_lead) and tail.startswith((" for ", " to ")):
+        # "A edges out B for second" is A's place.
+        place = None
     is_first = bool(_FIRST.search(own)) and not re.search(r"\btop[ -](?:\d|t[wh]|f[io])", own, re.I)
+    # "Leeds shipped more" answers "which shipped more?".
+    is_first = is_first or bool(set(_COMPARATIVE.findall(mention.tail)) & set(_COMPARATIVE.findall(asked.text)))
     is_vaguely_behind = bool(_BEHIND_AFTER.search(mention.tail)) and not is_first and place is None
     is_behind = is_vaguely_behind or bool(_BEHIND_BEFORE.search(mention.cue_lead))
     if place is None and not is_first and mention.gap is None:
@@ -149,6 +165,11 @@ def _standing(mention: Mention[Group], asked: Asked) -> Standing:
         is_vaguely_behind=is_vaguely_behind,
         is_at_other_end=is_other_end(own, asked.text),
     )
+
+
+def _bracketed(text: str) -> str:
+    """A lone word in brackets, such as "(2nd)"."""
+    return " ".join(re.findall(r"\((#?\w+)\)", text))
 
 
 def _place(text: str) -> int | None:

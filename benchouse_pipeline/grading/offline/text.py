@@ -18,6 +18,7 @@ _REWRITES = [
     (re.compile(pattern), replacement)
     for pattern, replacement in [
         (r"[\x00-\x08\x0e-\x1f\u200b-\u200d\ufeff\ufe0f]", ""),
+        (r"(?m)^SELECT .*", ""),
         (r"~~[^~\n]{1,200}~~", ""),
         (r"https?://\S+|\[\^?\d{1,2}\]|\\(?=[$%*_#.])|\\(?:text|mathbf|boxed)|\\[()\[\]]|\$\$|[{}]", ""),
         (r"\*\*|__|</?(?:b|strong)>", _BOLD),

@@ -13,7 +13,8 @@ _FILLER = """a about across after all also an and answer any approximately are a
 came can come could d did do does during each exactly figure for from get give got had has have here how i if
 in into is it its just ll m many me much my nearly number of on only or our out over overall per please re
 roughly s so some t tell than that the their them then there these they this those to total up us usd ve was
-we were why found find count result value amount works what when where which while who whose will with would you your"""
+we were actually correction wait sorry scratch oops
+why found find count result value amount works what when where which while who whose will with would you your"""
 # The first word stands for the rest.
 _SYNONYMS = """revenue sales turnover income; average avg mean; order purchase; customer buyer shopper client people;
 session visit traffic; unit item; spend spent cost; share percentage percent proportion fraction pct rate;
@@ -70,6 +71,8 @@ def topic_words(text: str) -> frozenset[str]:
 
 
 MEASURES = topic_words(_MEASURES)
+# Too general to show that a figure is the one asked for.
+BROAD = topic_words("share average")
 _CONTRAST_SETS = [topic_words(group) for group in _CONTRASTS.split(";")]
 _CLOSED_NAMES = {
     spelling: (index, name)
@@ -97,7 +100,7 @@ _PLURAL = re.compile(
     re.I,
 )
 _PREPOSITIONAL = cue(r"\b(?:on|by|from|per|to|with|across|for|via|since)(?: [\w-]+){1,2}")
-_RELATIVE = re.compile(r"\b(?:last|previous|prior|before|earlier|ago|ever|all[- ]time|so far|to date)\b", re.I)
+_RELATIVE = re.compile(r"\b(?:last|previous|prior|before|earlier|ago|ever|all[- ]time|so far|to date|since)\b", re.I)
 
 
 def without_adjustments(text: str) -> str:
@@ -191,5 +194,8 @@ def _closed_names(text: str) -> set[tuple[int, str]]:
 
 
 def _answers(period: Period, asked: Period) -> bool:
+    """A day inside the period asked about only says when something happened."""
     only_the_year = (period.first, period.last) == (1, 12)
-    return period.same_as(asked) or (only_the_year and asked.year in (period.year, None))
+    is_inside = period.has_day and asked.first <= period.first and period.last <= asked.last
+    same_year = asked.year == period.year or None in (asked.year, period.year)
+    return period.same_as(asked) or (same_year and (only_the_year or is_inside))
