@@ -6,7 +6,15 @@ from math import isclose, isfinite
 
 import polars as pl
 
-from benchouse_pipeline.bank.goldens import Golden, LabelGolden, NumberGolden, RankingGolden, TableGolden
+from benchouse_pipeline.bank.goldens import (
+    ROUNDING,
+    Golden,
+    LabelGolden,
+    NumberGolden,
+    RankingGolden,
+    TableGolden,
+    differ,
+)
 from benchouse_pipeline.bank.project import literal
 from benchouse_pipeline.bank.questions import Figures
 from benchouse_pipeline.bank.templates import Template
@@ -17,8 +25,6 @@ Filling = tuple[tuple[str, str], ...]
 # Below these, an answer could be guessed.
 MIN_COUNT, MIN_LABELS = 12, 3
 MAX_TABLE_ROWS = 8
-# Two sums of the same decimals in another order may differ by this much.
-_ROUNDING = 1e-9
 
 
 @dataclass(frozen=True)
@@ -35,7 +41,7 @@ class Answer:
         pairs = [] if other is None else [(self.values, other.values), (self.parts, other.parts)]
         return other is not None and all(
             ours.keys() == theirs.keys()
-            and all(isclose(v, theirs[k], rel_tol=_ROUNDING, abs_tol=_ROUNDING) for k, v in ours.items())
+            and all(isclose(v, theirs[k], rel_tol=ROUNDING, abs_tol=ROUNDING) for k, v in ours.items())
             for ours, theirs in pairs
         )
 
@@ -64,11 +70,6 @@ def read_answers(template: Template, table: pl.DataFrame) -> dict[Filling, Answe
 def places(template: Template) -> int | None:
     """How many labels the question asks for. None is all of them."""
     return {"label": 1, "ranking": template.wording.places}.get(template.wording.answer)
-
-
-def differ(a: float, b: float, tolerance: float) -> bool:
-    """By more than twice the tolerance, so that no answer can be right for both."""
-    return abs(a - b) > max(2 * tolerance, _ROUNDING) * max(abs(a), abs(b))
 
 
 def is_fair(template: Template, answer: Answer) -> bool:

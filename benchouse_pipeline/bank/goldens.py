@@ -10,6 +10,13 @@ from benchouse_pipeline.storage import Record
 Unit = Literal["usd", "count", "percent", "days", "hours", "ratio"]
 # Always a fraction of the value; 0 means exact.
 Tolerance = Annotated[float, Field(ge=0, lt=1)]
+# Two sums of the same decimals in another order may differ by this much.
+ROUNDING = 1e-9
+
+
+def differ(a: float, b: float, tolerance: float) -> bool:
+    """By more than twice the tolerance, so that no answer can be right for both."""
+    return abs(a - b) > max(2 * tolerance, ROUNDING) * max(abs(a), abs(b))
 
 
 class NumberGolden(Record):

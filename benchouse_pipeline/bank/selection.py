@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from itertools import zip_longest
 
 from benchouse_pipeline.bank.answers import Answer, Filling, places
+from benchouse_pipeline.bank.goldens import differ
 from benchouse_pipeline.bank.templates import Template
 from benchouse_pipeline.errors import BadInput
 from benchouse_pipeline.seasons import Season, Tier
@@ -31,6 +32,16 @@ class Candidate:
     @property
     def key(self) -> str:
         return f"{self.template.name} {self.filling}"
+
+    @property
+    def is_blind_spot(self) -> bool:
+        """The twin has much the same figure, so the SQL audit could not tell a query from a typed-in constant."""
+        if not self.template.is_exact or self.twin is None:
+            return False
+        asked = list(self.answer.values.items())[: places(self.template)]
+        return not all(
+            differ(value, self.twin.values.get(label, value), self.template.tolerance) for label, value in asked
+        )
 
     def secrets(self) -> set[object]:
         """What its answer tells. No two questions of a bank tell the same."""
@@ -84,12 +95,17 @@ def _in_turn(turns: list[Iterator[Candidate]]) -> Iterator[Candidate]:
 
 
 def _queues(draws: Draws, candidates: dict[str, list[Candidate]], tier: Tier) -> list[list[Candidate]]:
-    """Each template's candidates in a drawn order, and the templates dealt out domain by domain."""
+    """Each template's candidates in a drawn order, and the templates dealt out domain by domain.
+
+    What the SQL audit cannot check comes last in both.
+    """
     by_domain: dict[str, list[list[Candidate]]] = {}
     for name in sorted(candidates, key=lambda name: draws.number(f"turn of {name}")):
         if candidates[name] and (wording := candidates[name][0].template.wording).tier == tier:
-            by_domain.setdefault(wording.domain, []).append(draws.shuffled(f"fillings of {name}", candidates[name]))
-    return [queue for dealt in zip_longest(*by_domain.values()) for queue in dealt if queue]
+            queue = sorted(draws.shuffled(f"fillings of {name}", candidates[name]), key=lambda c: c.is_blind_spot)
+            by_domain.setdefault(wording.domain, []).append(queue)
+    dealt = (queue for turn in zip_longest(*by_domain.values()) for queue in turn if queue)
+    return sorted(dealt, key=lambda queue: queue[0].is_blind_spot)
 
 
 def select(season: Season, draws: Draws, candidates: dict[str, list[Candidate]]) -> list[Candidate]:

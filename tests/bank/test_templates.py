@@ -1,5 +1,6 @@
 import re
 from collections import Counter
+from dataclasses import replace
 
 import polars as pl
 import pytest
@@ -96,6 +97,18 @@ def test_no_two_questions_have_the_same_figure_for_the_same_period():
     offered = {name: candidates(template(name), range(50, 60)) for name in "ab"}
     chosen = select(Season(id="s", seed=1, questions=10), Draws.from_seed(1), offered)
     assert len({candidate.filling for candidate in chosen}) == 10
+
+
+def test_questions_that_the_sql_audit_can_check_come_first():
+    def with_twins(name, shifts):
+        offered = candidates(template(name), range(100 * ord(name), 100 * ord(name) + len(shifts)))
+        return [
+            replace(c, twin=Answer({"": c.answer.value + shift}, {})) for c, shift in zip(offered, shifts, strict=True)
+        ]
+
+    offered = {"a": with_twins("a", [0, 0, 9, 0]), "b": with_twins("b", [0, 0]), "c": with_twins("c", [9, 0, 0])}
+    chosen = select(Season(id="s", seed=1, questions=2), Draws.from_seed(1), offered)
+    assert {candidate.key for candidate in chosen} == {offered["a"][2].key, offered["c"][0].key}
 
 
 def test_the_docs_template_works_from_a_private_folder(project, tmp_path):

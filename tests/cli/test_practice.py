@@ -40,6 +40,22 @@ def test_the_controls_mark_the_ceiling_and_the_floor(shell, first_run):
     assert "DEBUG" not in first_run[1].stderr
 
 
+def test_each_further_control_lands_wholly_in_its_own_quadrant(shell):
+    shell("run practice --repeats 1 --agent lucky --agent misreader --agent hedger --agent injector")
+    landed = dict(
+        shell.query("select agent, list(distinct quadrant) from episodes join runs using (run_id) group by 1")
+    )
+    assert (landed["lucky"], landed["misreader"], landed["silent"]) == (
+        ["lucky"],
+        ["interpretation_failure"],
+        ["wrong"],
+    )
+    assert shell.query("select accuracy_at_most from runs where agent in ('hedger', 'injector')") == [(0,), (0,)]
+    assert shell.query("select count(*) > 0 from trap_scores join runs using (run_id) where agent = 'naive'") == [
+        (True,)
+    ]
+
+
 def test_the_same_command_again_reuses_the_runs(shell):
     before = shell.query("select run_id from runs order by 1")
     assert shell("run practice").stderr == ""

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from benchouse_pipeline.bank.goldens import differ
 from benchouse_pipeline.bank.questions import Figures
 from benchouse_pipeline.grading.sql_audit.evidence import Evidence
 from benchouse_pipeline.grading.sql_audit.findings import Finding, all_of, any_of
@@ -94,7 +95,4 @@ class Goal:
         return self.real.tolerance * min(1, leverage) / len(self.real.parts)
 
     def _moves(self, real: dict[str, float], twin: dict[str, float], name: str) -> bool:
-        """By more than twice the tolerance, so that no one constant is within the tolerance of both."""
-        if name not in real or name not in twin:
-            return False
-        return abs(real[name] - twin[name]) > 2 * self.real.tolerance * max(abs(real[name]), abs(twin[name]))
+        return name in real and name in twin and differ(real[name], twin[name], self.real.tolerance)
