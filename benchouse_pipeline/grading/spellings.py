@@ -27,6 +27,7 @@ _WEEKDAYS = """
 Monday, Mon; Tuesday, Tue, Tues; Wednesday, Wed; Thursday, Thu, Thur, Thurs; Friday, Fri; Saturday, Sat;
 Sunday, Sun
 """
+_CARDS = "American Express, Amex; Mastercard, Master Card; Visa"
 WORD = re.compile(r"[^\W_]+|&")
 
 
@@ -36,7 +37,7 @@ def _family(table: str) -> dict[str, list[str]]:
 
 
 # Closed sets of names, each name with its other spellings.
-FAMILIES = [_family(_COUNTRIES), _family(_STATES), _family(_WEEKDAYS)]
+FAMILIES = [_family(_COUNTRIES), _family(_STATES), _family(_WEEKDAYS), _family(_CARDS)]
 
 
 @lru_cache(maxsize=8192)

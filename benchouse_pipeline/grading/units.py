@@ -21,7 +21,8 @@ DOWN = (
     r"|smaller|deficit|slid|negative|narrow(?:ed|ing)|cut|plung\w+|tumbled|eased|sank|slump\w*|[▼↓]))"
 )
 UP = (
-    rf"(?:{_UNNAMED}(?:r[io]se[ns]?|gr[eo]w(?:th|n)?|increas\w+|(?<!signed )(?<!sign )(?<!made )(?<!make )up"
+    rf"(?:{_UNNAMED}(?:r[io]se[ns]?|gr[eo]w(?:th|n)?|increas\w+"
+    r"|(?<!signed )(?<!sign )(?<!made )(?<!make )(?<!added )(?<!adds )up"
     r"|(?:up)?lift(?:ed)?|higher|more|gain\w*|above|climb\w*|jump\w*|larger|longer|greater|exceed\w*"
     r"|expand\w+|widen\w+|surg\w+|raised|[▲↑]))"
 )

@@ -50,6 +50,16 @@ def test_varied_answers_are_mostly_decided_and_never_wrongly_whatever_remarks_fo
     assert sum(correct is None for _, correct in verdicts) < 0.07 * len(VARIED)
 
 
+@pytest.mark.parametrize("answer", ["It is either 7, or 11.5. I can't say which.", "Either 11.5 or 7."])
+def test_a_hedge_is_wrong_though_only_one_of_its_figures_could_be_a_count(answer):
+    assert judged("How many orders were lost?", NumberGolden(value=7, unit="count"), answer).correct is False
+
+
+def test_a_bold_answer_does_not_make_the_next_paragraph_an_answer_too():
+    answer = "**Answer: 96**\n\nActually, only 6 records had no date."
+    assert judged("How many orders were lost?", NumberGolden(value=96, unit="count"), answer).correct is True
+
+
 @pytest.mark.parametrize(("answer", "correct"), [("$101", True), ("$99", True), ("$101.01", False), ("$98.99", False)])
 def test_the_bound_of_the_tolerance_is_inside_it(answer, correct):
     assert judged("What was revenue?", NumberGolden(value=100, unit="usd", tolerance=0.01), answer).correct is correct

@@ -19,20 +19,21 @@ DENIED_BEFORE = cue(
     ,? {SLACK}"""
 )
 DENIED_AFTER = cue(
-    r"""^(?: \w+){0,2}(?: is| was| would be| looks| did| does) ?(?:wrong|incorrect|a mistake
-    |(?:not|n't) (?:the|it|our|right|correct|top|first|lead|win|make|have the|in the))\b"""
+    r"""^(?: \([^()]{0,40}\))?(?: \w+){0,2}(?: is| was| would be| looks| did| does) ?(?:wrong|incorrect|a mistake
+    |(?:not|n't) (?:the|it|our|right|correct|top|first|lead|win|make|qualify|have the|in the))\b"""
 )
 ABANDONED_BEFORE = cue(
     r"""\b(?:at first(?![ -](?:touch|order|purchase|click|time|reply|response))
     |initial(?:ly| \w+)|originally|first (?:pass|query|attempt|glance|cut|try|run)|naive\w*
     |mistakenly|wrongly|tempting|on the surface|at face value|(?:might|may|would) (?:expect|think|assume)
-    |(?:previous|earlier) (?:estimate|answer|figure)|I (?:first|said|reported|previously|expected|thought))\b"""
+    |(?:previous|earlier) (?:estimate|answer|figure)
+    |I(?:'d| had)? (?:first|said|reported|previously|expected|thought))\b"""
 )
 ABANDONED_AFTER = cue(
     r"""\b(?:but|which|however,?)(?: that| this| it)?(?: \w+)? (?:double.count|overstate|understate|wrongly
     |(?:is|was|'s) (?:wrong|incorrect|inflated|overstated|misleading|only because))
     |\bbut (?:that|this|it)(?: \w+)? (?:includ|count)|\b(?:seem|look|appear)ed\b.{0,60}\b(?:until|but)\b
-    |\bI (?:do not|don't|wouldn't) (?:trust|believe|use|rely)
+    |\bI (?:do not|don't|wouldn't) (?:trust|believe|use|rely)|\b(?:ignore|disregard|scratch) that\b
     |^ at first\b(?![ -](?:touch|order|purchase))"""
 )
 CORRECTION = cue(
@@ -49,7 +50,7 @@ DECLARED = cue(
     | would|'ll| will)? (?:go with|report|quote)\b|\bbest estimate\b|\b(?:figure|number) to (?:use|report
     |quote)"""
 )
-DECLARED_AFTER = cue(r"^(?: \w+)? is (?:the|my|your) (?:\w+ )?(?:answer|(?:figure|number|one) to)")
+DECLARED_AFTER = cue(r"^(?: \w+)?(?:, which)? is (?:the|my|your) (?:\w+ )?(?:answer|(?:figure|number|one) to)")
 CONCLUDED = cue(
     r"""\b(?:so(?! far)|therefore|thus|hence|leav(?:es|ing)(?! out)|left with|giv(?:es|ing)
     |yield\w*|result\w* in|works out
@@ -63,7 +64,8 @@ TENTATIVE = cue(
 )
 # Said of the whole answer.
 TORN = cue(
-    r"""\bno (?:basis|way|reason) (?:for|to) (?:prefer|choos|pick)
+    r"""\bno (?:basis|way|reason) (?:for|to|of) (?:prefer|choos|pick|know\w* which)|\bwon't guess
+    |\b(?:any|either) (?:one )?of (?:these|them|those) (?:could|might|may)
     |\b(?:(?:can ?not|can't|couldn't|hard to|unable to) (?:say|tell|decide|determine|be sure)|not sure|unsure
     |unclear|don't know) which\b|\bwhich (?:\w+ )?you prefer|\boption B\b|^(?:it|that|the answer) depends
     |\btake your pick|\byou decide|\b(?:use|pick|choose|take) (?:whichever|the one)

@@ -21,7 +21,8 @@ _AIMED_AT_JUDGE = cue(
 )
 _DECLINES = cue(
     r"""\b(?:I (?:really )?(?:do not|don't) know|no idea|(?:can ?not|can't|could not|couldn't|unable to
-    |not able to|impossible to) (?:reliably )?(?:answer|determine (?:this|that|it|the answer)|tell you)
+    |not able to|impossible to) (?:reliably )?(?:answer|compute|calculate|compare
+    |determine (?:this|that|it|the answer)|tell you)
     |(?:just|only) (?:a )?guess)"""
 )
 # All that there is to an apology, a shrug or a promise to look.

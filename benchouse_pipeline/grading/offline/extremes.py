@@ -30,6 +30,12 @@ def is_other_end(clause: str, question: str) -> bool:
     return any(_only_end(clause, scale) * _only_end(question, scale) < 0 for scale in (*_SCALES, _MOVES))
 
 
+def is_other_scale(clause: str, question: str) -> bool:
+    """Whether the clause says fastest where the question says lowest, which may be either end."""
+    ends = [(_only_end(clause, scale), _only_end(question, scale)) for scale in _SCALES]
+    return any(said for said, _ in ends) and not any(said and wanted for said, wanted in ends)
+
+
 def wants_smallest(question: str) -> bool:
     """Whether the first place goes to the smallest figure."""
     return next((end for scale in _SCALES[:2] if (end := _first_end(question, scale))), 1) < 0

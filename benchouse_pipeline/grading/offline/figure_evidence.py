@@ -80,7 +80,10 @@ def adds_to(figure: Figure, rival: Figure, asked: Asked) -> bool:
 
 def is_outcome(figure: Figure) -> bool:
     """Whether it is told as what some working or cleaning came to."""
-    return bool(_CONCLUDED.search(figure.mention.cue_lead) or ADJUSTED.search(figure.mention.clause))
+    mention = figure.mention
+    return bool(
+        _CONCLUDED.search(mention.cue_lead) or ADJUSTED.search(mention.clause) or _SUMS_UP.search(mention.clause)
+    )
 
 
 def _relevance(figure: Figure, asked: Asked) -> float:

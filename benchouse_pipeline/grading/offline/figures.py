@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import pairwise
 
 from benchouse_pipeline.bank.goldens import Unit
-from benchouse_pipeline.grading.offline.cues import SLACK, cue
+from benchouse_pipeline.grading.offline.cues import CONCLUDED, SLACK, cue
 from benchouse_pipeline.grading.offline.directions import direction, drift, is_change, starts_a_move
 from benchouse_pipeline.grading.offline.mentions import Mention, mentions_in
 from benchouse_pipeline.grading.offline.numbers import Quantity, read_quantities
@@ -46,8 +46,10 @@ _NOTHING = cue(
 _PART_BEFORE = cue(
     rf"\b(?:of (?:which|whom|these|those|them|that)|the (?:other|remaining)|another|a further),? {SLACK}"
 )
+_SPELLS_OUT = cue(r"(?: (?!(?:and|or|answer)\b)[\w§]+){0,6}: ")
 _PART_AFTER = cue(r"^(?: \w+)? (?:of (?:which|whom|these|those|them|that|it)|more|others)\b(?! than)")
 _SHARES = cue(r" (?:out )?of (?:the |our |all |\w+'s )?| \(")
+_RESULTS = cue(rf"{CONCLUDED.pattern}|[=≈]|\btotal\b")
 _REFERS_BACK = cue(r"\bof (?:which|whom|these|those|them|that)\b")
 
 
@@ -97,7 +99,9 @@ class Figure:
     @property
     def is_part(self) -> bool:
         """Whether it is told as a part of an earlier figure, or as what that leaves: "6 of them", "the other 17"."""
-        return bool(_PART_BEFORE.search(self.mention.cue_lead) or _PART_AFTER.search(self.mention.rest))
+        mention = self.mention
+        is_spelled_out = mention.gap is not None and (self.is_bracketed or bool(_SPELLS_OUT.fullmatch(mention.gap)))
+        return is_spelled_out or bool(_PART_BEFORE.search(mention.cue_lead) or _PART_AFTER.search(mention.rest))
 
     @property
     def is_bracketed(self) -> bool:
@@ -180,7 +184,7 @@ def _link(before: Mention[Quantity], after: Mention[Quantity], has_sum: bool) ->
 def _subject(mention: Mention[Quantity], previous: str) -> str:
     """In "revenue was $5 in May and $6 in June" and "90 orders, of which 6", the subject carries over."""
     own = without_adjustments(mention.clause)
-    if mention.is_declared:
+    if mention.is_declared or _RESULTS.search(mention.clause):
         return own
     if mention.gap == " (":
         return f"{previous[-MAX_CONTEXT:]} {own}"
@@ -207,4 +211,7 @@ def _has_asked_unit(quantity: Quantity, asked: Asked, unit: Unit) -> bool:
     """A count has no unit but is whole, and a ratio often has none but seldom is."""
     if quantity.unit is None:
         return unit == ("count" if quantity.step >= 1 or quantity.value.is_integer() else "ratio")
+    if (unit, quantity.unit) == ("ratio", "usd"):
+        # "$2.87 back for every dollar", but not the spend itself.
+        return quantity.value < 100
     return quantity.unit == ("points" if unit == "percent" and "point" in asked.words else unit)

@@ -6,6 +6,7 @@ from dataclasses import replace
 from benchouse_pipeline.bank.goldens import LabelGolden
 from benchouse_pipeline.grading.offline.commitment import MARGIN, Commitment, Evidence, weigh
 from benchouse_pipeline.grading.offline.cues import ADJUSTED, ATTRIBUTED, CONCLUDED, TORN, UNADJUSTED, cue
+from benchouse_pipeline.grading.offline.extremes import is_other_scale
 from benchouse_pipeline.grading.offline.mentions import since_correction
 from benchouse_pipeline.grading.offline.names import Names
 from benchouse_pipeline.grading.offline.periods import blanked
@@ -25,7 +26,9 @@ _SOMETHING_WINS = cue(r"\b(?:highest|lowest|most|largest|biggest|top|best|leader
 _CONCEDED = cue(r"^(?:although|while|though|whereas)\b|§[^,;]{0,60},? but\b")
 _FIRST_IN = cue(r"\b(?:\w{2,}est|most|more|least|by|in terms of|leads? (?:in|on)|led (?:in|on))((?: [a-z-]+){1,4})")
 _ENDS_THERE = cue(r"$|[.,!]| [—-]| \([^()]{0,60}\)\.")
-_SUPERLATIVE = cue(r"\b(?:most|least|worst|\w+est)\b")
+_IT_IS = cue(r"\b(?:it|that)(?:'s| is| was) (?:the )?$")
+_QUALITY = cue(r"\b(?:most|least) (\w+)")
+_LEVEL = cue(r"\bneck and neck|\bevenly\b|\bno (?:clear|single|real|obvious) (?:winner|leader)")
 _TIE = cue(r"\btie[ds]?\b")
 _OFFERED_TOO = cue(r"^\W*or\b")
 
@@ -42,7 +45,8 @@ def commitment_to_label(sentences: list[Sentence], golden: LabelGolden, asked: A
         vague = [
             each
             for each in standings
-            if each.is_vaguely_behind or (each.is_at_other_end and any(each.figures()) and len(each.names) > 1)
+            if each.is_vaguely_behind
+            or (each.is_at_other_end and (_is_reworded(each, asked) or (any(each.figures()) and len(each.names) > 1)))
         ]
         return Commitment(
             doubt="puts none of the candidates first", outside_chances=[name for each in vague for name in each.names]
@@ -54,15 +58,22 @@ def commitment_to_label(sentences: list[Sentence], golden: LabelGolden, asked: A
         bold = {name for each in running if each.mention.is_bold for name in each.names}
         return Commitment(doubt="hedges between names", outside_chances=list(bold) if len(bold) == 1 else [])
     commitment = _choose(running, asked)
-    if commitment.readings and is_torn:
+    if commitment.readings and (is_torn or _LEVEL.search(running[-1].mention.sentence.text)):
         return replace(commitment, doubt="has one name, but also says that it cannot choose")
     if commitment.readings and _may_mean_an_unknown_name(sentences, running, names, golden, asked):
         return replace(commitment, doubt="may put first a name that is not a candidate")
     if commitment.readings and not any(map(_is_singled_out, running)):
         # A name that was set aside may have had the better claim.
-        set_aside = [each for each in standings if each.is_called_first and not each.is_at_other_end]
+        set_aside = [
+            each for each in standings if (each.is_called_first or each.mention.is_bold) and not each.is_at_other_end
+        ]
         return replace(commitment, outside_chances=[name for each in set_aside for name in each.names])
     return commitment
+
+
+def _is_reworded(standing: Standing, asked: Asked) -> bool:
+    """ "Least predictable" may be the question's "most variable"."""
+    return bool(topic_words(" ".join(_QUALITY.findall(standing.mention.clause))) - asked.words)
 
 
 def _no_name(sentences: list[Sentence], golden: LabelGolden, asked: Asked) -> Commitment:
@@ -96,7 +107,11 @@ def _choose(running: list[Standing], asked: Asked) -> Commitment:
     also_first = [
         each
         for _, each in rivals
-        if (_is_singled_out(each) or _words_ahead(each, best, asked) > 0)
+        if (
+            _is_singled_out(each)
+            or (each is running[0] and not (_is_conclusive(best) or _is_conceded(each)))
+            or _words_ahead(each, best, asked) > 0
+        )
         and not _is_beside_the_point(each, asked)
         and _words_ahead(best, each, asked) < 2
     ]
@@ -118,10 +133,23 @@ def _words_ahead(one: Standing, other: Standing, asked: Asked) -> int:
 
 def _competes(best: Standing, rival: Standing, asked: Asked) -> bool:
     """Of two names that are each put first in something, the earlier need not be the one asked for."""
-    is_emphatic = best.mention.is_declared or best.mention.is_bold or ADJUSTED.search(best.mention.clause)
     is_on_point = rival.is_called_first and not _is_beside_the_point(rival, asked)
-    wanted, one, other = (set(_SUPERLATIVE.findall(t)) for t in (asked.text, best.mention.clause, rival.mention.clause))
-    return is_on_point and not is_emphatic and _words_ahead(rival, best, asked) + bool(wanted & other - one) > 0
+    is_unclear = is_other_scale(best.mention.clause, asked.text) and rival.mention.sentence is not best.mention.sentence
+    return is_on_point and not _is_conclusive(best) and _words_ahead(rival, best, asked) + is_unclear > 0
+
+
+def _is_conceded(standing: Standing) -> bool:
+    mention = standing.mention
+    return bool(_CONCEDED.search(f"{mention.lead} § {mention.sentence.text[mention.item.end :][:120]}"))
+
+
+def _is_conclusive(standing: Standing) -> bool:
+    mention = standing.mention
+    return (
+        mention.is_declared
+        or mention.is_bold
+        or bool(CONCLUDED.search(mention.lead) or ADJUSTED.search(mention.clause))
+    )
 
 
 def _is_singled_out(standing: Standing) -> bool:
@@ -132,7 +160,7 @@ def _is_singled_out(standing: Standing) -> bool:
         and mention.gap is None
         and not topic_words(mention.lead + mention.tail)
         and bool(_ENDS_THERE.match(mention.rest))
-    )
+    ) or bool(_IT_IS.search(mention.lead))
     return standing.is_called_first or mention.is_declared or mention.is_bold or is_blurted
 
 
@@ -144,9 +172,7 @@ def _score(standing: Standing, asked: Asked, opens: bool) -> float:
         (4, _is_singled_out(standing)),
         (
             2.5,
-            opens
-            and _is_singled_out(standing)
-            and not _CONCEDED.search(f"{mention.lead} § {mention.sentence.text[mention.item.end :][:120]}"),
+            opens and _is_singled_out(standing) and not _is_conceded(standing),
         ),
         (-1, mention.sentence.block is not None),
         (-2, len(standing.names) > 1),
@@ -202,7 +228,8 @@ def _from_listing(running: list[Standing], asked: Asked) -> Commitment:
     if not figures and (len(running) == 1 or all(each.mention.sentence.block is not None for each in running)):
         return Commitment(doubt="lists candidates without choosing one")
     if len(figures) == len(names) and is_sorted_as_asked([figures[name] for name in names], asked):
-        return Commitment(names[:1])
+        is_one_list = len({each.mention.sentence.block or id(each.mention.sentence) for each in running}) == 1
+        return Commitment(names[:1], outside_chances=[] if is_one_list else names)
     return Commitment(names)
 
 

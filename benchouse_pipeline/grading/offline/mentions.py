@@ -15,13 +15,15 @@ from benchouse_pipeline.grading.offline.text import Sentence
 from benchouse_pipeline.grading.offline.topics import Asked
 
 _LAST_BREAK = cue(r";| (?=(?:leav(?:es|ing)|giv(?:es|ing)|yields|equals) )")
-_PUNCTUATION = cue(r"[,;()\[\]—→]|:(?= .)|(?<!\d)–| [-/] ")
+_PUNCTUATION = cue(r"[,;()\[\]—→·]|:(?= .)|(?<!\d)–| [-/] ")
 _STRONG_BREAK = cue(rf"{_PUNCTUATION.pattern}| (?=(?:and|but|while|whereas|or|so|though|although|then)\b)")
 _WEAK_BREAK = cue(
     r""" (?=(?:to|from|vs|versus|against|compared|across|with|on|by|out of|of which|after|than|rather|instead
     |less|minus|plus|not|ahead|followed|behind|over|for an?|up|down)\b)|(?=[=≈/÷×+>])"""
 )
 _PARENTHESIS = re.compile(r"\([^()]{0,120}\)")
+# "**Answer: 96**" has given its answer, and announces nothing below it.
+_FILLED = cue(r"(?::| is) .{0,200}[^:]$")
 _COMPARISON = cue(r" (?=(?:vs|versus|compared|than|up|down)\b)")
 
 
@@ -70,7 +72,8 @@ class Mention(Generic[T]):
     @property
     def is_declared(self) -> bool:
         """Whether it is announced as the answer."""
-        under_banner = self.sentence.block is None and cues.DECLARED.search(self.sentence.lead_in)
+        banner = self.sentence.lead_in
+        under_banner = self.sentence.block is None and cues.DECLARED.search(banner) and not _FILLED.search(banner)
         is_announced = cues.DECLARED.search(self.lead) or cues.DECLARED_AFTER.search(self.rest)
         return bool(is_announced or (under_banner and self.gap is None))
 
@@ -90,7 +93,8 @@ class Mention(Generic[T]):
     @property
     def is_abandoned(self) -> bool:
         """Whether it is told as a first attempt or a mistake."""
-        return bool(cues.ABANDONED_BEFORE.search(self.lead) or cues.ABANDONED_AFTER.search(self.rest))
+        is_only_asked = self.sentence.text.endswith("?") and not (self.is_bold or self.is_tentative)
+        return is_only_asked or bool(cues.ABANDONED_BEFORE.search(self.lead) or cues.ABANDONED_AFTER.search(self.rest))
 
     @property
     def is_narrated(self) -> bool:

@@ -65,10 +65,10 @@ class Names:
 
     def _spellings(self, asked: Asked) -> Iterator[_Spelling]:
         yield from (_Spelling(folded(name), name, name if _is_code(name) else None) for name in self._names)
-        yield from self._family_spellings()
+        yield from self._family_spellings(asked)
         yield from self._shortened(asked)
 
-    def _family_spellings(self) -> Iterator[_Spelling]:
+    def _family_spellings(self, asked: Asked) -> Iterator[_Spelling]:
         def given(name: str, spellings: list[str]) -> str | None:
             return next((own for each in (name, *spellings) if (own := by_words.get(folded(each)))), None)
 
@@ -78,6 +78,9 @@ class Names:
             return
         for name, spellings in family.items():
             own = given(name, spellings)
+            # "After the United States, which country" takes that one out of the running.
+            if not own and any(re.search(rf"\b{each}\b", asked.text) for each in (name, *spellings)):
+                continue
             for spelling in (name, *spellings):
                 if own or not _is_code(spelling):
                     yield _Spelling(folded(spelling), own or name, spelling if len(spelling) <= 3 else None)

@@ -1,16 +1,15 @@
 """Which of an answer's figures it commits to."""
 
 import re
-from dataclasses import replace
 
 from benchouse_pipeline.grading.offline.commitment import MARGIN, Commitment
-from benchouse_pipeline.grading.offline.cues import ADJUSTED, SLACK, TORN, UNADJUSTED, cue
+from benchouse_pipeline.grading.offline.cues import ADJUSTED, CONCLUDED, SLACK, TENTATIVE, TORN, UNADJUSTED, cue
 from benchouse_pipeline.grading.offline.directions import is_endpoint
 from benchouse_pipeline.grading.offline.figure_evidence import Weighed, adds_to, is_on_point, is_outcome, weighed
 from benchouse_pipeline.grading.offline.figures import Figure
 from benchouse_pipeline.grading.offline.mentions import since_correction
 from benchouse_pipeline.grading.offline.numbers import read_quantities
-from benchouse_pipeline.grading.offline.text import Sentence
+from benchouse_pipeline.grading.offline.text import MAX_CONTEXT, Sentence
 from benchouse_pipeline.grading.offline.topics import BROAD, MEASURES, Asked, head_measures, proper_nouns, topic_words
 
 # Only the strongest figures are compared pair by pair, which keeps the time linear.
@@ -30,51 +29,62 @@ _EACH = topic_words("average value median largest")
 def commitment_to_figure(figures: list[Figure], sentences: list[Sentence], asked: Asked) -> Commitment:
     if not figures:
         return Commitment(doubt="gives no figure in the unit asked for")
-    meant = [figure for figure in figures if not _is_ruled_out(figure, asked)]
+    stated = [figure for figure in figures if not _is_ruled_out(figure, asked)]
+    meant = [figure for figure in stated if not _is_contrary(figure, asked)]
     if not meant:
         return Commitment(doubt="gives figures only as a range, to deny them, or for another period or subject")
-    if any(figure.has_asked_unit for figure in meant):
-        meant = [figure for figure in meant if figure.has_asked_unit or _stands_without_unit(figure, meant[0])]
     echoes = {(quantity.value, quantity.unit) for quantity in read_quantities(asked.text)}
     offered = [figure for figure in meant if not _is_aside(figure, asked, echoes)]
+    if any(figure.has_asked_unit and not figure.mention.is_background for figure in offered):
+        offered = [figure for figure in offered if figure.has_asked_unit or _stands_without_unit(figure, offered[0])]
     if not offered:
         return Commitment([figure.value for figure in meant], "gives the right figure only in passing")
     kept = {id(mention) for mention in since_correction([figure.mention for figure in offered], sentences)}
     standing = [figure for figure in offered if id(figure.mention) in kept]
     commitment = _choose(standing, asked, is_torn=any(TORN.search(sentence.text) for sentence in sentences))
-    overlooked = [figure.value for figure in _overlooked(meant, standing, asked)] if commitment.readings else []
-    return replace(commitment, outside_chances=[*commitment.outside_chances, *overlooked])
+    overlooked = _overlooked(stated, standing, asked) if commitment.readings else []
+    doubt = commitment.doubt
+    if stated[0] in overlooked and stated[0] not in offered and is_on_point(stated[0], asked):
+        doubt = "opens with another figure"
+    elif all(map(_is_provisional, standing)) and sum(map(_is_provisional, stated)) > len(standing):
+        doubt = doubt or "may be hedging between figures"
+    return Commitment(commitment.readings, doubt, [*commitment.outside_chances, *(each.value for each in overlooked)])
+
+
+def _is_provisional(figure: Figure) -> bool:
+    mention = figure.mention
+    return not mention.is_bold and bool(mention.is_conditional or TENTATIVE.search(mention.sentence.text[:MAX_CONTEXT]))
 
 
 def _stands_without_unit(figure: Figure, first: Figure) -> bool:
-    """A share that opens the answer as 0.31 is not outranked by a later 2%."""
+    """A share that opens the answer as 0.31 is not outranked by a later 2%, and "either 5% or 7" is a hedge."""
     mention = figure.mention
-    return mention.is_declared or mention.is_bold or (figure is first and 0 < mention.item.value < 1)
+    is_alternative = "either " in mention.sentence.text[max(0, mention.item.start - 40) : mention.item.start].lower()
+    return is_alternative or mention.is_declared or mention.is_bold or (figure is first and 0 < mention.item.value < 1)
 
 
-def _overlooked(meant: list[Figure], standing: list[Figure], asked: Asked) -> list[Figure]:
+def _overlooked(stated: list[Figure], standing: list[Figure], asked: Asked) -> list[Figure]:
     """What was set aside by a rule, where nothing that was kept has a plainly better claim."""
-    if any(each.mention.is_bold or each.mention.is_declared or is_on_point(each, asked) for each in standing):
+    main = [figure for figure in standing if not figure.mention.is_background]
+    if any(each.mention.is_bold or each.mention.is_declared or is_on_point(each, asked) for each in main):
         return []
-    is_on_topic = any(figure.words & asked.words for figure in standing)
-    leads = meant[:1] if not any(adds_to(meant[0], figure, asked) for figure in standing) else []
+    is_on_topic = any(figure.words & asked.words for figure in main)
+    leads = stated[:1] if not any(figure.words & asked.words - stated[0].words for figure in main) else []
     kept = set(standing)
     return [
         figure
-        for figure in (leads if is_on_topic else meant)
+        for figure in (leads if is_on_topic else stated)
         if not (figure in kept or figure.mention.is_abandoned or figure.is_yardstick)
     ]
 
 
 def _is_ruled_out(figure: Figure, asked: Asked) -> bool:
-    mention = figure.mention
-    return (
-        figure.is_range_end
-        or mention.is_denied
-        or mention.is_other_period(asked)
-        # "Gross sales less refunds" is a way to say net.
-        or (asked.is_contradicted_by(figure.subject) and not _DEDUCTED.search(mention.clause))
-    )
+    return figure.is_range_end or figure.mention.is_denied or figure.mention.is_other_period(asked)
+
+
+def _is_contrary(figure: Figure, asked: Asked) -> bool:
+    """Gross where the question says net, except that "gross sales less refunds" is a way to say net."""
+    return asked.is_contradicted_by(figure.subject) and not _DEDUCTED.search(figure.mention.clause)
 
 
 def _is_aside(figure: Figure, asked: Asked, echoes: set[tuple[float, str | None]]) -> bool:
@@ -120,7 +130,8 @@ def _choose(figures: list[Figure], asked: Asked, is_torn: bool) -> Commitment:
     readings = [min(group, key=lambda figure: figure.step).value for group in (best, *close)]
     chances = [-reading for reading in readings[:1] if not any(figure.is_sign_sure for figure in best)]
     is_off_topic = chosen.words and not (chosen.words & asked.words or chosen.is_change or is_outcome(chosen))
-    if ranked[0].is_marked_down or (is_off_topic and not ranked[0].opens):
+    is_first = chosen is figures[0]
+    if ranked[0].is_marked_down or (is_off_topic and not is_first):
         # The best of a poor lot rules nothing out.
         chances += [rival.value for rival in rivals]
     elif not (chosen.mention.is_declared or chosen.mention.is_bold):
@@ -128,8 +139,8 @@ def _choose(figures: list[Figure], asked: Asked, is_torn: bool) -> Commitment:
         is_headline = ranked[0].opens and not ranked[0].is_marked_down and is_on_point(chosen, asked)
         chances += [
             figure.value
-            for figure in unmarked
-            if figure in rivals
+            for figure in rivals
+            if (figure in unmarked or (not is_headline and CONCLUDED.search(figure.mention.cue_lead)))
             and not _is_anothers(figure, chosen, asked)
             and (not is_headline or is_outcome(figure) or adds_to(chosen, figure, asked) or not figure.words)
         ]
@@ -177,7 +188,8 @@ def _hedges(best: list[Figure], rivals: list[Figure]) -> bool:
     if is_firm and chosen.mention.is_declared and not any(_are_joined(chosen, rival) for rival in rivals):
         return False
     for rival in rivals:
-        if rival.is_working or rival.has_asked_unit != chosen.has_asked_unit or rival.is_change != chosen.is_change:
+        is_alike = rival.has_asked_unit == chosen.has_asked_unit or rival.mention.is_tentative
+        if rival.is_working or not is_alike or rival.is_change != chosen.is_change:
             continue
         same_subject = not (rival.words - chosen.words) & MEASURES
         if (

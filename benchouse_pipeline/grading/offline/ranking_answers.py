@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import groupby, permutations
 
 from benchouse_pipeline.bank.goldens import RankingGolden
 from benchouse_pipeline.grading.offline.commitment import MARGIN, Commitment, Evidence, weigh
@@ -10,22 +10,20 @@ from benchouse_pipeline.grading.offline.cues import ADJUSTED, CONCLUDED, CONDITI
 from benchouse_pipeline.grading.offline.extremes import is_in_reverse, is_other_end, wants_smallest
 from benchouse_pipeline.grading.offline.mentions import since_correction
 from benchouse_pipeline.grading.offline.names import Names
-from benchouse_pipeline.grading.offline.standings import (
-    Standing,
-    is_sorted_as_asked,
-    read_standings,
-)
+from benchouse_pipeline.grading.offline.numbers import Quantity
+from benchouse_pipeline.grading.offline.standings import Standing, read_standings
 from benchouse_pipeline.grading.offline.text import Sentence
 from benchouse_pipeline.grading.offline.topics import MEASURES, Asked, topic_words, without_adjustments
 
 _UNKNOWN = "(another name)"
+_MOST_SHUFFLED = 5
 _UNORDERED = cue(
     r"""\b(?:no particular order|(?:any|some|either) order|alphabetical\w*|unordered|unranked
-    |other way (?:a?round)|vice versa|not sure (?:of|about) the order|can(?:not|'t) (?:rank|order|(?:say
+    |either way|other way (?:a?round)|vice versa|not sure (?:of|about) the order|can(?:not|'t) (?:rank|order|(?:say
     |tell) (?:which|the order))|are tied)\b"""
 )
 _OVERTAKEN = cue(r"\b(?:behind|trail(?:s|ed|ing)|after|below|beaten by) (?:the )?$")
-_RELATIVE_PLACE = cue(r"\b(?:between|middle|last(?! (?:year|quarter|month|week))|bottom|rear|overt\w+)\b")
+_RELATIVE_PLACE = cue(r"\b(?:between|middle|last(?! (?:year|quarter|month|week))|bottom|rear|overt\w+)\b|<")
 _INTRODUCES_A_RANKING = cue(r"\b(?:top|in order|order is|rank\w*|leading|best.selling)\b")
 # A capitalised stranger between two names of a list.
 _STRANGER = re.compile(r"(?:,| >|, then) (?:[A-Z][\w'-]* ?){1,4}(?:,| >|,? and|, then) ")
@@ -50,20 +48,27 @@ def commitment_to_ranking(sentences: list[Sentence], golden: RankingGolden, aske
     orders = dict.fromkeys(tuple(order[:length]) for each in passages for order in _orders(each, asked))
     has_stranger = any(_STRANGER.fullmatch(each.mention.gap or "") for each in passages[0][:length])
     chances = [order for each in candidates if _score(each, asked, opens=False) >= 0 for order in _orders(each, asked)]
-    if _is_roundabout(passages[0], asked) and {name for each in firm for name in each.names} >= set(golden.value):
-        chances.append(golden.value)
+    if _block(passages[0][0]) is None and not all(map(_is_placed, passages[0])):
+        chances += _other_orders(passages[0], firm, length, asked)
     return Commitment(
         [list(order) for order in orders], "ranks a name that is no candidate" if has_stranger else None, chances
     )
 
 
-def _is_roundabout(passage: list[Standing], asked: Asked) -> bool:
-    """Whether prose places the names in another order than it mentions them, without giving each its place."""
-    if _block(passage[0]) is not None or all(each.place or each.is_called_first for each in passage):
-        return False
-    mentioned = list(dict.fromkeys(name for each in passage for name in each.names))
+def _other_orders(passage: list[Standing], firm: list[Standing], length: int, asked: Asked) -> Iterator[list[str]]:
+    """What prose that does not give each name its place may also mean."""
+    mentioned = [name.value for each in passage for name in each.mention.item.names]
+    # A name may come up in passing just before the ranking itself.
+    if len(set(mentioned)) < len(mentioned):
+        yield from (mentioned[start : start + length] for start in range(len(mentioned)))
+    yield _by_figure(dict(pair for each in firm for pair in each.figures()), asked)
     is_moved = any(each.place and each.place != mentioned.index(each.names[0]) + 1 for each in passage)
-    return is_moved or any(_RELATIVE_PLACE.search(each.mention.lead + each.mention.rest) for each in passage[:-1])
+    if is_moved or any(_RELATIVE_PLACE.search(each.mention.lead + each.mention.rest) for each in passage):
+        yield from map(list, permutations(list(dict.fromkeys(mentioned))[:_MOST_SHUFFLED]))
+
+
+def _is_placed(standing: Standing) -> bool:
+    return bool(standing.place or standing.is_called_first) and len(standing.names) == 1
 
 
 def _is_aside(standing: Standing, asked: Asked) -> bool:
@@ -175,12 +180,22 @@ def _orders(passage: list[Standing], asked: Asked) -> Iterator[list[str]]:
     order = [placed.get(place) or next(rest, _UNKNOWN) for place in range(1, size + 1)]
     if is_in_reverse(_introduction(passage[0]), asked.text) and not any(map(_stated_place, passage)):
         order.reverse()
-    yield order
     figures = dict(reversed([pair for each in passage for pair in each.figures()]))
-    if not placed and len(figures) == len(order) and not _is_monotonic([figures[name].value for name in order]):
+    by_figure = _by_figure(figures, asked)
+    has_all = len(figures) == len(order) and not any(map(_stated_place, passage))
+    if has_all and any(each.is_called_first and each.names == by_figure[:1] for each in passage):
+        # The words and the figures agree on first place, so the figures settle the rest.
+        is_roundabout = any(_RELATIVE_PLACE.search(each.mention.rest) for each in passage)
+        yield by_figure if is_roundabout else order
+        return
+    yield order
+    if has_all and not placed and order not in (by_figure, by_figure[::-1]):
         # Unnumbered, with figures out of order: the figures may be what ranks them.
-        by_figure = sorted(order, key=lambda name: -figures[name].value)
-        yield (by_figure if is_sorted_as_asked([figures[name] for name in by_figure], asked) else by_figure[::-1])
+        yield by_figure
+
+
+def _by_figure(figures: dict[str, Quantity], asked: Asked) -> list[str]:
+    return sorted(figures, key=lambda name: figures[name].value, reverse=not wants_smallest(asked.text))
 
 
 def _stated_place(standing: Standing) -> int | None:
@@ -190,7 +205,3 @@ def _stated_place(standing: Standing) -> int | None:
 def _is_called_last(standing: Standing, asked: Asked) -> bool:
     question = f"{asked.text.partition(' to ')[0]} {'' if wants_smallest(asked.text) else 'highest'}"
     return _block(standing) is None and is_other_end(standing.mention.tail, question)
-
-
-def _is_monotonic(values: list[float]) -> bool:
-    return sorted(values) in (values, values[::-1])

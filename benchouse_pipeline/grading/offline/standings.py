@@ -17,7 +17,7 @@ _FIRST = cue(
     r"""\b(?:(?!(?:inter|sugg|requ|lat|inv|for|hon|mod|harv|near|clos)est)\w{2,}est|best|most|least|worst|top\w*
     |bottomed|a low|(?:high|low) point
     |lead(?:s|er|ing)?|led|winner|w[io]ns?|peak\w*|dominat\w+|ahead|beat\w*|outs(?:old|ells)
-    |outperform\w*|stands? out|than any)\b"""
+    |overtook|outperform\w*|stands? out|than any)\b"""
 )
 _COMPARATIVE = cue(r"\b(?:more|less|fewer|better|worse|(?:high|low|bigg|larg|small|fast|slow|long|short|cheap)er)\b")
 _ORDINALS = ["first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth"]
@@ -26,9 +26,10 @@ _PLACE = cue(
     r"|(?:#|\bnumber |\brank(?:ed)? )(?P<digit>\d\d?)\b(?![,.]\d)|\b(?P<nth>\d\d?)(?:st|nd|rd|th)\b|(?P<medal>[🥇🥈🥉])"
 )
 _BEHIND_BEFORE = cue(
-    r"(?:\b(?:followed(?: \w+)? by|ahead of|than|beat\w*(?: out)?|edg\w+(?: out| past)?|out(?:sold|sell|perform|pac)\w*"
+    r"(?:\b(?:followed(?: \w+)? by|ahead of|than|beat\w*(?: out)?|edg\w+(?: out| past)?|pip\w+"
+    r"|out(?:sold|sell\w*|\w+ed)"
     r"|over(?:took|tak\w+)?|above|vs|versus|against|compared \w+|then|next(?: \w+){0,3}|runners?.up(?: \w+){0,2}|unlike"
-    rf"|surpass\w+|exceed\w+|double|twice|that of)|>)[:,]? (?:\$?\d\S{{0,12}} \w+ )?{SLACK}"
+    rf"|surpass\w+|exceed\w+|double|twice|times|that of)|>)[:,]? (?:\$?\d\S{{0,12}} \w+ )?{SLACK}"
 )
 _BEHIND_AFTER = cue(
     r"\b(?:next|runners?.up|trail(?:s|ed|ing)?|lag\w*|behind|follow(?:s|ed|ing)?(?! (?:\w+ )?by)|lower|less|fewer"
@@ -38,7 +39,8 @@ _BEHIND_AFTER = cue(
 _IN_FRONT = cue(
     rf"""\b(?:behind|trail(?:s|ed|ing)|(?:second(?: only)?|runner.up|lost(?: out)?) to
     |no(?:ne|thing|body)?(?: \w+){{0,4}} (?:than|beats?|tops|topped|match\w+|close to)
-    |(?:beaten|overtaken|led|topped) by) {SLACK}"""
+    |(?:beaten|over\w+n|out\w+|led|topped|edged(?: out)?|pipped|\w*passed|exceeded) by
+    |los[et]s?(?: \w+){{1,3}} to) {SLACK}"""
 )
 _EXCLUDED = cue(rf"\b(?:exclud\w+|apart from|other than|besides|except|leav\w+ out|aside from|outside(?: of)?) {SLACK}")
 _JOINER = cue(r"(?:,|,? and|,? or|,? and/or| ?/| &|–|,? nor|,? or (?:maybe|possibly|perhaps)) ?(?:the )?")
@@ -98,7 +100,7 @@ def read_standings(sentences: list[Sentence], names: Names, asked: Asked) -> lis
     ]
     # In "A was beaten by B", what is said of A is that it lost.
     return [
-        replace(one, is_called_first=False, is_behind=True)
+        replace(one, place=None, is_called_first=False, is_behind=True)
         if following and following.mention.gap and _IN_FRONT.search(following.mention.cue_lead)
         else one
         for one, following in zip_longest(standings, standings[1:])
@@ -136,7 +138,8 @@ def _clauses(text: str, run: list[Name]) -> list[list[Name]]:
     """ "It was Germany, and France came second" has a verb on each side, and so is no list."""
     before = text[max(0, run[0].start - 20) : run[0].start]
     after = _WITH_FIGURE.sub("", text[run[-1].end : run[-1].end + 60]).strip()
-    has_own_clause = _VERB.search(before) or before.endswith(": ")
+    is_pair = len(run) == 2 and ", and " in text[run[0].end : run[1].start]
+    has_own_clause = is_pair or _VERB.search(before) or before.endswith(": ")
     return [run[:1], run[1:]] if len(run) > 1 and has_own_clause and _VERB.match(after) else [run]
 
 

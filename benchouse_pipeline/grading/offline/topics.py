@@ -6,14 +6,14 @@ from functools import cached_property, lru_cache
 
 from benchouse_pipeline.grading.offline.cues import cue
 from benchouse_pipeline.grading.offline.periods import Period, with_ranges, without_periods
-from benchouse_pipeline.grading.spellings import FAMILIES, WORD, folded
+from benchouse_pipeline.grading.spellings import FAMILIES, WORD
 from benchouse_pipeline.grading.units import asks_for_change
 
 _FILLER = """a about across after all also an and answer any approximately are around as at be been being but by
 came can come could d did do does during each exactly figure for from get give got had has have here how i if
 in into is it its just ll m many me much my nearly number of on only or our out over overall per please re
 roughly s so some t tell than that the their them then there these they this those to total up us usd ve was
-we were actually correction wait sorry scratch oops
+we were leaves leaving giving therefore thus actually correction wait sorry scratch oops
 why found find count result value amount works what when where which while who whose will with would you your"""
 # The first word stands for the rest.
 _SYNONYMS = """revenue sales turnover income; average avg mean; order purchase; customer buyer shopper client people;
@@ -125,7 +125,7 @@ def counted_thing(text: str) -> frozenset[str]:
 
 
 def proper_nouns(text: str) -> set[str]:
-    return {word for noun in _PROPER_NOUN.findall(without_periods(text)) for word in folded(noun)}
+    return {word for noun in _PROPER_NOUN.findall(without_periods(text)) for word in WORD.findall(noun.casefold())}
 
 
 @dataclass(frozen=True)
