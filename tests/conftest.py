@@ -1,9 +1,13 @@
 import os
+import signal
 
 import pytest
 
 from benchouse_pipeline.bank.project import Project, compiled_manifest
 from benchouse_pipeline.home import Home
+
+# A job started in the background ignores Ctrl-C, and so would the processes that tests interrupt.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session", autouse=True)

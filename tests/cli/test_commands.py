@@ -59,6 +59,12 @@ def test_calibrate_reports_its_shares_and_counts(shell):
     assert {"false_accepts", "false_rejects", "undecided"} <= measured.keys()
 
 
+def test_the_blind_answers_are_a_calibration_set_of_their_own(shell):
+    measured = shell.json("calibrate --blind")
+    assert measured["n"] >= 100
+    assert (measured["false_rejects"], measured["by_kind"]["label"]["undecided"]) == (0, 0)
+
+
 def test_a_sealed_seed_is_kept_from_the_file_the_warehouse_and_dagster(shell):
     shell("season new cup --sealed --scale 0.05")
     (kept,) = (shell.home / "sealed").iterdir()

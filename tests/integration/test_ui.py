@@ -4,7 +4,9 @@ import os
 import shutil
 import signal
 import socket
+import subprocess
 import time
+from contextlib import suppress
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -38,7 +40,10 @@ def ui(scratch):
             yield shell, f"http://127.0.0.1:{port}"
         finally:
             os.killpg(server.pid, signal.SIGINT)
-            server.wait(120)
+            with suppress(subprocess.TimeoutExpired):
+                server.wait(30)
+            with suppress(ProcessLookupError):
+                os.killpg(server.pid, signal.SIGKILL)
 
 
 @pytest.fixture
