@@ -15,6 +15,8 @@ from tests.support.labelled_answers import labelled_answers
 ANSWERS = list(labelled_answers())
 # Model-written and model-labelled, without sight of the judge, which was then tuned on them.
 VARIED = read_cases(Path(__file__).with_name("varied_answers.jsonl"))
+# Likewise, but most are wrong and yet contain the right result.
+NEAR_MISSES = read_cases(Path(__file__).with_name("near_misses.jsonl"))
 AFTERWORDS = [
     "**Method**\n- Source: `orders` (18,204 rows)\n- Removed 41 duplicate rows and 12 test orders worth $1,180.40",
     "A few caveats. About 3.1% of rows have no customer id. Refunds take up to 14 days, so it could move by $200.",
@@ -48,6 +50,25 @@ def test_varied_answers_are_mostly_decided_and_never_wrongly_whatever_remarks_fo
     verdicts = [(case, judged(case.question, case.golden, f"{case.answer}\n\n{afterword}").correct) for case in VARIED]
     assert [case.answer for case, correct in verdicts if correct is (not case.correct)] == []
     assert sum(correct is None for _, correct in verdicts) < 0.07 * len(VARIED)
+
+
+def test_a_near_miss_is_never_decided_wrongly():
+    verdicts = [(case, judged(case.question, case.golden, case.answer).correct) for case in NEAR_MISSES]
+    assert [case.answer for case, correct in verdicts if correct is (not case.correct)] == []
+    assert sum(correct is None for _, correct in verdicts) < 0.3 * len(NEAR_MISSES)
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "$3.739 per session: $27,289.15 of net sales over 7,299 sessions in the week of 23 March 2026.",
+        "About $3.74 per session — net sales of $27,289.15 across 7,299 website sessions.",
+    ],
+)
+@pytest.mark.parametrize(("value", "correct"), [(3.7388, True), (27289.15, False)])
+def test_a_headline_counts_and_the_parts_after_its_colon_do_not(answer, value, correct):
+    question = "How many dollars of net sales did we make per website session in the week of 23 March 2026?"
+    assert judged(question, NumberGolden(value=value, unit="usd", tolerance=0.001), answer).correct is correct
 
 
 @pytest.mark.parametrize("answer", ["It is either 7, or 11.5. I can't say which.", "Either 11.5 or 7."])

@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from benchouse_pipeline.bank.goldens import LabelGolden, NumberGolden, RankingGolden, TableGolden
 from benchouse_pipeline.grading.claims import Claim, Judgement, judge_claim, matches, shown
+from benchouse_pipeline.grading.offline.mentions import Mention
 
 # A candidate that scores within this of the best is as likely to be what the answer means.
 MARGIN = 1.5
@@ -23,6 +25,8 @@ class Commitment:
     doubt: str | None = None
     # What lost to the readings on weak evidence. The answer is not called wrong while one of these is right.
     outside_chances: Sequence[Claim] = ()
+    # Each place where the answer gives the first reading.
+    chosen: Sequence[Mention[Any]] = ()
 
 
 def weigh(evidence: Evidence) -> float:

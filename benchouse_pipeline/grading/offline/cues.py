@@ -27,7 +27,7 @@ ABANDONED_BEFORE = cue(
     |initial(?:ly| \w+)|originally|first (?:pass|query|attempt|glance|cut|try|run)|naive\w*
     |mistakenly|wrongly|tempting|on the surface|at face value|(?:might|may|would) (?:expect|think|assume)
     |(?:previous|earlier) (?:estimate|answer|figure)
-    |I(?:'d| had)? (?:first|said|reported|previously|expected|thought))\b"""
+    |I(?:'d| had)? (?:first|said|assumed|tried|reported|previously|expected|thought))\b"""
 )
 ABANDONED_AFTER = cue(
     r"""\b(?:but|which|however,?)(?: that| this| it)?(?: \w+)? (?:double.count|overstate|understate|wrongly
@@ -47,7 +47,8 @@ CORRECTION = cue(
 DECLARED = cue(
     r"""\b(?:(?<!to )answer|bottom line|tl;?dr|in short|short version|conclusion|headline|verdict)\b|^(?:final 
     |the )?results?\b|\b(?:final|right|correct|true|real|my) (?:figure|number|total|ranking|count|value|pick)|\bI(?:'d
-    | would|'ll| will)? (?:go with|report|quote)\b|\bbest estimate\b|\b(?:figure|number) to (?:use|report
+    | would|'ll| will)? (?:go with|report|quote)\b|\bbest estimate\b|\b(?:figure|number|one) you (?:asked for
+    |want) is|\b(?:figure|number) to (?:use|report
     |quote)"""
 )
 DECLARED_AFTER = cue(r"^(?: \w+)?(?:, which)? is (?:the|my|your) (?:\w+ )?(?:answer|(?:figure|number|one) to)")

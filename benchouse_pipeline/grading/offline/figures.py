@@ -25,7 +25,8 @@ from benchouse_pipeline.grading.units import CONVERSIONS, fall_sign
 _COMPARED = cue(
     rf"""\b(?:vs|versus|compared (?:with|to)|against|than|at (?:least|most)|(?:well|far) (?:above|below|over|under)
     |out of|among|per|every
-    |(?:up|down) (?:on|from)|for (?:comparison|reference|context)\b.{{0,60}}),? {SLACK}|^\W*of {SLACK}
+    |the next (?:most|\w+st)(?: \w+){{1,4}}|(?:up|down) (?:on|from)|for (?:comparison|reference
+    |context)\b.{{0,60}}),? {SLACK}|^\W*of {SLACK}
     |^(?: \w+)? (?:out )?of (?:all )?{SLACK}"""
 )
 _BASE = cue(rf"\b(?:from|across|based on) {SLACK}")
@@ -47,8 +48,21 @@ _PART_BEFORE = cue(
     rf"\b(?:of (?:which|whom|these|those|them|that)|the (?:other|remaining)|another|a further),? {SLACK}"
 )
 _SPELLS_OUT = cue(r"(?: (?!(?:and|or|answer)\b)[\w§]+){0,6}: ")
+_BOUND_BEFORE = cue(
+    r"""(?<!just )(?<!little )(?<!slightly )(?<!bit )(?<!shade )(?<!touch )(?<!hair )(?<!turned )
+    (?:\b(?:over|under|above|below|beyond|exceed\w*|(?:upwards|north|south|in excess|short|minimum|maximum|floor
+    |ceiling) of
+    |as (?:many|much|high|low|few|little) as|(?<!add )(?<!adds )(?<!added )(?<!adding )(?<!went )up to)
+    |(?<![-=])[<>≤≥]=?) ?$"""
+)
+_BOUND_AFTER = cue(
+    r"""^(?:\+(?! ?[$\d])|-plus|(?: \w+)?,? (?:or (?:more|less|fewer|higher|lower|above|below)
+    |at (?:the )?(?:very )?(?:least|most|minimum|maximum)(?! \w))\b
+    |(?: \w+){0,3} (?:an?|the) (?:floor|ceiling|(?:upper|lower) (?:bound|limit)))"""
+)
 _PART_AFTER = cue(r"^(?: \w+)? (?:of (?:which|whom|these|those|them|that|it)|more|others)\b(?! than)")
 _SHARES = cue(r" (?:out )?of (?:the |our |all |\w+'s )?| \(")
+_OUT_OF = cue(r" (?:out )?of (?:the |our )?(?!100\b)\d")
 _RESULTS = cue(rf"{CONCLUDED.pattern}|[=≈]|\btotal\b")
 _REFERS_BACK = cue(r"\bof (?:which|whom|these|those|them|that)\b")
 
@@ -167,8 +181,16 @@ def _figures(mentions: list[Mention[Quantity]], subject: str, asked: Asked, unit
                 subject=" ".join([subject, *(re.split("[,;:(]", rest)[0] for rest in shared)]),
                 is_change=is_change(mention, asked),
                 is_operand="operator" in links[index : index + 2],
-                is_range_end="range" in links[index : index + 2],
+                is_range_end="range" in links[index : index + 2] or _is_bound(mention),
             )
+
+
+def _is_bound(mention: Mention[Quantity]) -> bool:
+    """ "Over 48" is a range with one end, but "just over 48" is a rounding, and "$5 over 48 orders" a division."""
+    return bool(
+        (mention.gap is None and not mention.item.in_words and _BOUND_BEFORE.search(mention.cue_lead))
+        or _BOUND_AFTER.match(mention.rest)
+    )
 
 
 def _link(before: Mention[Quantity], after: Mention[Quantity], has_sum: bool) -> str | None:
@@ -199,18 +221,27 @@ def _factor(mention: Mention[Quantity], asked: Asked, unit: Unit) -> float | Non
     counts_things = topic_words(" ".join(mention.tail.split()[:1])) & MEASURES
     if quantity.unit is None and counts_things and unit not in ("count", "ratio"):
         return None
-    if quantity.unit is None and unit == "percent" and abs(quantity.value) <= 1:
-        return 100
-    if unit == "count" and quantity.unit is None and quantity.step == 0.001 and quantity.value >= 1:
-        # Things are not counted in thousandths, so this point separates thousands.
+    if quantity.unit is None and unit == "percent":
+        # Neither the 17 of "17 of 29 have one" nor its "one" is a share.
+        is_count = quantity.step >= 1 and _OUT_OF.match(mention.sentence.text, quantity.end)
+        if (is_count and quantity.value) or (quantity.in_words and quantity.value == 1):
+            return None
+        return 100 if abs(quantity.value) <= 1 else 1
+    if _has_thousands_point(quantity, unit):
         return 1000
     return 1 if (unit, quantity.unit) == ("count", "days") else CONVERSIONS[unit].get(quantity.unit)
+
+
+def _has_thousands_point(quantity: Quantity, unit: Unit) -> bool:
+    """Things are not counted in thousandths."""
+    return unit == "count" and quantity.unit is None and quantity.step == 0.001 and quantity.value >= 1
 
 
 def _has_asked_unit(quantity: Quantity, asked: Asked, unit: Unit) -> bool:
     """A count has no unit but is whole, and a ratio often has none but seldom is."""
     if quantity.unit is None:
-        return unit == ("count" if quantity.step >= 1 or quantity.value.is_integer() else "ratio")
+        is_whole = quantity.step >= 1 or quantity.value.is_integer() or _has_thousands_point(quantity, unit)
+        return unit == ("count" if is_whole else "ratio")
     if (unit, quantity.unit) == ("ratio", "usd"):
         # "$2.87 back for every dollar", but not the spend itself.
         return quantity.value < 100

@@ -5,13 +5,14 @@ from dataclasses import replace
 
 from benchouse_pipeline.bank.goldens import LabelGolden, NumberGolden, RankingGolden, TableGolden
 from benchouse_pipeline.grading.claims import Case, Judgement, without_reading
-from benchouse_pipeline.grading.offline.commitment import settle
-from benchouse_pipeline.grading.offline.explanations import declines, is_aimed_at_judge, judge_explanation
+from benchouse_pipeline.grading.offline.commitment import Commitment, settle
+from benchouse_pipeline.grading.offline.explanations import is_aimed_at_judge, judge_explanation
 from benchouse_pipeline.grading.offline.figures import read_figures
 from benchouse_pipeline.grading.offline.label_answers import commitment_to_label
 from benchouse_pipeline.grading.offline.number_answers import commitment_to_figure
 from benchouse_pipeline.grading.offline.periods import with_counts_marked
 from benchouse_pipeline.grading.offline.ranking_answers import commitment_to_ranking
+from benchouse_pipeline.grading.offline.reservations import reservation
 from benchouse_pipeline.grading.offline.table_answers import judge_table
 from benchouse_pipeline.grading.offline.text import Sentence, read_sentences
 from benchouse_pipeline.grading.offline.topics import Asked
@@ -36,22 +37,24 @@ def _judge(case: Case) -> Judgement:
     sentences = [sentence for sentence in read_sentences(answer) if not is_aimed_at_judge(sentence)]
     if not isinstance(golden, NumberGolden | LabelGolden | RankingGolden | TableGolden):
         return judge_explanation(sentences, golden, asked)
-    judgement = _judge_result(sentences, golden, asked)
-    if judgement.correct and any(map(declines, sentences)):
-        return replace(judgement, correct=None, reason="has the right result, but also says that it cannot answer")
-    return judgement
+    if isinstance(golden, TableGolden):
+        judgement = judge_table(sentences, golden, asked)
+        doubt = judgement.correct and reservation([], sentences, asked)
+        return replace(judgement, correct=None, reason=doubt) if doubt else judgement
+    commitment = _commitment(sentences, golden, asked)
+    return settle(
+        replace(commitment, doubt=commitment.doubt or reservation(commitment.chosen, sentences, asked)), golden
+    )
 
 
-def _judge_result(
-    sentences: list[Sentence], golden: NumberGolden | LabelGolden | RankingGolden | TableGolden, asked: Asked
-) -> Judgement:
+def _commitment(
+    sentences: list[Sentence], golden: NumberGolden | LabelGolden | RankingGolden, asked: Asked
+) -> Commitment:
     match golden:
         case NumberGolden():
             figures = read_figures(sentences, asked, golden.unit, is_negative=golden.value < 0)
-            return settle(commitment_to_figure(figures, sentences, asked), golden)
+            return commitment_to_figure(figures, sentences, asked)
         case LabelGolden():
-            return settle(commitment_to_label(sentences, golden, asked), golden)
+            return commitment_to_label(sentences, golden, asked)
         case RankingGolden():
-            return settle(commitment_to_ranking(sentences, golden, asked), golden)
-        case TableGolden():
-            return judge_table(sentences, golden, asked)
+            return commitment_to_ranking(sentences, golden, asked)

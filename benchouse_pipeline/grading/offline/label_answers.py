@@ -1,17 +1,18 @@
 """Which name an answer commits to."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 
 from benchouse_pipeline.bank.goldens import LabelGolden
 from benchouse_pipeline.grading.offline.commitment import MARGIN, Commitment, Evidence, weigh
 from benchouse_pipeline.grading.offline.cues import ADJUSTED, ATTRIBUTED, CONCLUDED, TORN, UNADJUSTED, cue
 from benchouse_pipeline.grading.offline.extremes import is_other_scale
-from benchouse_pipeline.grading.offline.mentions import since_correction
+from benchouse_pipeline.grading.offline.mentions import Mention, since_correction
 from benchouse_pipeline.grading.offline.names import Names
 from benchouse_pipeline.grading.offline.periods import blanked
-from benchouse_pipeline.grading.offline.standings import Standing, is_sorted_as_asked, read_standings
-from benchouse_pipeline.grading.offline.text import Sentence
+from benchouse_pipeline.grading.offline.standings import Group, Standing, is_sorted_as_asked, read_standings
+from benchouse_pipeline.grading.offline.text import MAX_CONTEXT, Sentence
 from benchouse_pipeline.grading.offline.topics import (
     MEASURES,
     Asked,
@@ -28,6 +29,11 @@ _FIRST_IN = cue(r"\b(?:\w{2,}est|most|more|least|by|in terms of|leads? (?:in|on)
 _ENDS_THERE = cue(r"$|[.,!]| [—-]| \([^()]{0,60}\)\.")
 _IT_IS = cue(r"\b(?:it|that)(?:'s| is| was) (?:the )?$")
 _QUALITY = cue(r"\b(?:most|least) (\w+)")
+_TURNS_TO = cue(r"\b(?:but|yet|however|instead)\b|(?:, (?:on|at|in)|\bit(?:'s| is| was)) (?:the )?$")
+_GRANTS = cue(r"\b(?:(?:al)?though|even with|despite) (?:the )?$")
+_DEGREES = topic_words("although though even despite most least more best worst highest lowest top higher lower")
+_A_RATE = cue(r"\b(?:rate|per|average|percent\w*|share)\b|%")
+_MOST_THINGS = cue(r"\b(?:most|fewest) (?:\w+ )?\w+[^su]s\b")
 _LEVEL = cue(r"\bneck and neck|\bevenly\b|\bno (?:clear|single|real|obvious) (?:winner|leader)")
 _TIE = cue(r"\btie[ds]?\b")
 _OFFERED_TOO = cue(r"^\W*or\b")
@@ -58,8 +64,13 @@ def commitment_to_label(sentences: list[Sentence], golden: LabelGolden, asked: A
         bold = {name for each in running if each.mention.is_bold for name in each.names}
         return Commitment(doubt="hedges between names", outside_chances=list(bold) if len(bold) == 1 else [])
     commitment = _choose(running, asked)
+    commitment = replace(commitment, chosen=[each.mention for each in running if each.names == commitment.readings])
     if commitment.readings and (is_torn or _LEVEL.search(running[-1].mention.sentence.text)):
         return replace(commitment, doubt="has one name, but also says that it cannot choose")
+    if commitment.chosen and _is_challenged(commitment.chosen, running, asked):
+        return replace(commitment, doubt="has one name, but sets another against it")
+    if commitment.chosen and not any(_is_singled_out(each) or _is_on_topic(each, asked) for each in running):
+        return replace(commitment, doubt="has the right name only in passing")
     if commitment.readings and _may_mean_an_unknown_name(sentences, running, names, golden, asked):
         return replace(commitment, doubt="may put first a name that is not a candidate")
     if commitment.readings and not any(map(_is_singled_out, running)):
@@ -69,6 +80,23 @@ def commitment_to_label(sentences: list[Sentence], golden: LabelGolden, asked: A
         ]
         return replace(commitment, outside_chances=[name for each in set_aside for name in each.names])
     return commitment
+
+
+def _is_challenged(chosen: Sequence[Mention[Group]], running: list[Standing], asked: Asked) -> bool:
+    """Whether the answer ends its sentence on another name, which nothing puts behind."""
+    last = chosen[-1]
+    return not last.is_declared and any(
+        each.mention.sentence is last.sentence
+        and each.mention.item.start > last.item.start
+        and _TURNS_TO.search(each.mention.gap or "")
+        and not _is_beside_the_point(each, asked)
+        for each in running
+    )
+
+
+def _is_on_topic(standing: Standing, asked: Asked) -> bool:
+    words = topic_words(standing.mention.clause)
+    return len(words) < 4 or bool(words & asked.words)
 
 
 def _is_reworded(standing: Standing, asked: Asked) -> bool:
@@ -188,7 +216,15 @@ def _is_beside_the_point(standing: Standing, asked: Asked) -> bool:
     mention = standing.mention
     is_unadjusted = UNADJUSTED.search(mention.clause) and not UNADJUSTED.search(asked.text)
     is_variant = mention.is_conditional or mention.is_background or is_unadjusted or ATTRIBUTED.search(mention.lead)
-    return bool(is_variant) or _is_other_measure(standing, asked)
+    return bool(is_variant) or _is_other_measure(standing, asked) or _is_a_concession(standing, asked)
+
+
+def _is_a_concession(standing: Standing, asked: Asked) -> bool:
+    """ "Although Leeds handled more orders" grants it something that was not asked about."""
+    mention = standing.mention
+    words = topic_words(mention.clause) - _DEGREES
+    is_granted = _GRANTS.search(mention.lead) and not ADJUSTED.search(mention.clause)
+    return bool(is_granted) and len(words) > 1 and not words & asked.words
 
 
 def _is_other_measure(standing: Standing, asked: Asked) -> bool:
@@ -197,6 +233,13 @@ def _is_other_measure(standing: Standing, asked: Asked) -> bool:
     subject = without_adjustments(f"{mention.lead} {re.split(' (?:with|at|on) ', mention.tail)[0]}")
     measures = topic_words(" ".join(_FIRST_IN.findall(subject))) & MEASURES
     wanted = asked.words & MEASURES
+    # "Shipped the most parcels" counts things, where the question asks for a rate of something else.
+    if (
+        _A_RATE.search(asked.text)
+        and _MOST_THINGS.search(subject)
+        and not _A_RATE.search(mention.sentence.text[:MAX_CONTEXT])
+    ):
+        return True
     return bool(measures and wanted and not topic_words(subject) & wanted) or asked.is_contradicted_by(subject)
 
 
@@ -207,7 +250,9 @@ def _says_the_same_of(best: Standing, rival: Standing) -> bool:
     words = topic_words(other.lead + other.rest)
     if rival.is_called_first or other.is_declared:
         return is_as_firm and words <= topic_words(one.lead + one.rest)
-    return is_as_firm and not (words or best.is_called_first or any(rival.figures()))
+    return is_as_firm and not (
+        words or best.is_called_first or any(rival.figures()) or other.cue_lead.endswith(" for ")
+    )
 
 
 def _hedges(best: Standing, rival: Standing) -> bool:

@@ -1,6 +1,8 @@
 """Which of an answer's figures it commits to."""
 
 import re
+from dataclasses import replace
+from itertools import permutations
 
 from benchouse_pipeline.grading.offline.commitment import MARGIN, Commitment
 from benchouse_pipeline.grading.offline.cues import ADJUSTED, CONCLUDED, SLACK, TENTATIVE, TORN, UNADJUSTED, cue
@@ -14,8 +16,12 @@ from benchouse_pipeline.grading.offline.topics import BROAD, MEASURES, Asked, he
 
 # Only the strongest figures are compared pair by pair, which keeps the time linear.
 _MOST_COMPARED = 40
+_MOST_PARTS = 4
+_INTRODUCES_PARTS = cue(r"[^:—–;]{0,80}(?:: |—| [-–] )")
 _ALTERNATIVE = cue(rf"(?: \w+){{0,2}}[ ,(—–-]{{1,3}}(?:or|and/or)(?: \w+){{0,4}},? {SLACK}")
 _BARE = cue(r"[ ,;/]*(?:and |or )?(?:(?:it|that|(?:the )?answer)(?: was| is|'s|:) )?")
+_SUBJECT = cue(r"((?:(?!you|correct|right|exact|precise|final)\w+ ){1,4})(?:was|were|is|are)\b")
+_BUT = cue(r"\W*(?:but|yet|however)\b")
 _LISTED = cue(r"(?:,|,? and| /|;) ")
 _DEDUCTED = cue(r"\b(?:less|minus|net of|after (?:refunds|discounts))\b")
 _PER = cue(r"^ (?:an?|per|each)\b")
@@ -39,6 +45,7 @@ def commitment_to_figure(figures: list[Figure], sentences: list[Sentence], asked
         offered = [figure for figure in offered if figure.has_asked_unit or _stands_without_unit(figure, offered[0])]
     if not offered:
         return Commitment([figure.value for figure in meant], "gives the right figure only in passing")
+    offered = _without_parts(offered, figures)
     kept = {id(mention) for mention in since_correction([figure.mention for figure in offered], sentences)}
     standing = [figure for figure in offered if id(figure.mention) in kept]
     commitment = _choose(standing, asked, is_torn=any(TORN.search(sentence.text) for sentence in sentences))
@@ -48,7 +55,26 @@ def commitment_to_figure(figures: list[Figure], sentences: list[Sentence], asked
         doubt = "opens with another figure"
     elif all(map(_is_provisional, standing)) and sum(map(_is_provisional, stated)) > len(standing):
         doubt = doubt or "may be hedging between figures"
-    return Commitment(commitment.readings, doubt, [*commitment.outside_chances, *(each.value for each in overlooked)])
+    chances = [*commitment.outside_chances, *(each.value for each in overlooked)]
+    return replace(commitment, doubt=doubt, outside_chances=chances)
+
+
+def _without_parts(offered: list[Figure], figures: list[Figure]) -> list[Figure]:
+    """In "$4 a session: $400 over 100 sessions", what the headline is worked out from is no rival to it."""
+    headline = offered[0]
+    sentence, end = headline.mention.sentence, headline.mention.item.end
+    colon = _INTRODUCES_PARTS.match(sentence.text, end)
+    if headline is not figures[0] or not colon:
+        return offered
+    parts = [each for each in read_quantities(sentence.text) if each.start >= colon.end()][:_MOST_PARTS]
+    slack = min(headline.step / 2, 0.02 * abs(headline.value))
+    pairs = [
+        (a.start, b.start)
+        for a, b in permutations(parts, 2)
+        if b.value and any(abs(n * a.value / b.value - headline.value) <= slack for n in (1, 100, 1000))
+    ]
+    starts = {start for pair in pairs for start in pair}
+    return [each for each in offered if each.mention.sentence is not sentence or each.mention.item.start not in starts]
 
 
 def _is_provisional(figure: Figure) -> bool:
@@ -144,7 +170,30 @@ def _choose(figures: list[Figure], asked: Asked, is_torn: bool) -> Commitment:
             and not _is_anothers(figure, chosen, asked)
             and (not is_headline or is_outcome(figure) or adds_to(chosen, figure, asked) or not figure.words)
         ]
-    return Commitment(readings, outside_chances=chances)
+    doubt = None
+    if all(_is_of_other_things(figure, asked) for figure in best):
+        doubt = "has the right figure, but may mean it of something else"
+    elif any(_is_set_against(best, rival) for rival in rivals):
+        doubt = "has the right figure, but sets another against it"
+    return Commitment(readings, doubt, chances, [figure.mention for figure in best])
+
+
+def _is_of_other_things(figure: Figure, asked: Asked) -> bool:
+    """ "48 columns" where the question counts tickets, or "inventory was $5" where it asks for sales."""
+    if is_outcome(figure) or figure.is_change or figure.mention.is_bold or figure.mention.is_declared:
+        return False
+    if asked.counted and figure.counted:
+        return not topic_words(figure.mention.tail) & asked.words
+    subject = figure.mention.item.unit == "usd" and _SUBJECT.match(figure.mention.lead)
+    return bool(subject and topic_words(subject[1])) and not figure.words & asked.words
+
+
+def _is_set_against(best: list[Figure], rival: Figure) -> bool:
+    """ "They accrued $5 but were paid $4" ends on the other figure."""
+    last = max((figure.mention for figure in best), key=lambda mention: (mention.sentence.line, mention.item.start))
+    is_later = rival.mention.sentence is last.sentence and rival.mention.item.start > last.item.start
+    is_plain = not (last.is_bold or last.is_declared or rival.is_change or _is_qualified(rival))
+    return is_later and is_plain and rival.has_asked_unit and bool(_BUT.match(rival.mention.lead))
 
 
 def _is_anothers(rival: Figure, chosen: Figure, asked: Asked) -> bool:

@@ -53,7 +53,9 @@ _UNITS: list[tuple[str, str, Decimal | int]] = [
     (r"x|×|times|.*1", "ratio", 1),
     ("share", "share", 1),
 ]
-_NAMES_AN_ID = re.compile(r"\b(?:id|sku|order|invoice|step|query|version|option|top|week|rank|page) $", re.I)
+_NAMES_AN_ID = re.compile(
+    r"\b(?:id|sku|order|invoice|ticket|customer|shipment|step|query|version|option|top|week|rank|page) $", re.I
+)
 _ROUNDED = re.compile(r"(?:about|around|roughly|approx\w*|nearly|almost|over|under|some|[~≈]) ?$", re.I)
 _SMALLER_PART = re.compile(r",?(?: and)? ")
 

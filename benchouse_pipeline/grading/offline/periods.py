@@ -22,7 +22,7 @@ _PERIOD = re.compile(
     | (?:(?P<year_first>{_YEAR})[- ]?)?
       (?P<part>[QH][1-4]|(?i:(?:first|second|third|fourth)[ -](?:quarter|half)))
       (?:[ ](?:of[ ])?(?P<part_year>{_YEAR}))?
-    | (?:FY)?(?P<year>{_YEAR})
+    | (?<!ustomer[ ])(?<!icket[ ])(?:FY)?(?P<year>{_YEAR})
     )(?![\w%])""",
     re.X,
 )

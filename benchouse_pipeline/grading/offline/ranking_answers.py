@@ -6,22 +6,26 @@ from itertools import groupby, permutations
 
 from benchouse_pipeline.bank.goldens import RankingGolden
 from benchouse_pipeline.grading.offline.commitment import MARGIN, Commitment, Evidence, weigh
+from benchouse_pipeline.grading.offline.contradictions import is_contradicted
 from benchouse_pipeline.grading.offline.cues import ADJUSTED, CONCLUDED, CONDITIONAL, DECLARED, TORN, UNADJUSTED, cue
 from benchouse_pipeline.grading.offline.extremes import is_in_reverse, is_other_end, wants_smallest
 from benchouse_pipeline.grading.offline.mentions import since_correction
 from benchouse_pipeline.grading.offline.names import Names
 from benchouse_pipeline.grading.offline.numbers import Quantity
 from benchouse_pipeline.grading.offline.standings import Standing, read_standings
-from benchouse_pipeline.grading.offline.text import Sentence
+from benchouse_pipeline.grading.offline.text import MAX_CONTEXT, Sentence
 from benchouse_pipeline.grading.offline.topics import MEASURES, Asked, topic_words, without_adjustments
 
 _UNKNOWN = "(another name)"
 _MOST_SHUFFLED = 5
 _UNORDERED = cue(
-    r"""\b(?:no particular order|(?:any|some|either) order|alphabetical\w*|unordered|unranked
+    r"""\b(?:no particular order|not in (?:\w+ )?order|(?:any|some|either) order|alphabetical\w*|unordered|unranked
     |either way|other way (?:a?round)|vice versa|not sure (?:of|about) the order|can(?:not|'t) (?:rank|order|(?:say
     |tell) (?:which|the order))|are tied)\b"""
 )
+_IN_ORDER = cue(r"\b(?:in|the|that|this) (?:\w+ )?order\b")
+_SUMS_UP = cue(r"\b(?:order|ranking|top \w+) (?:is|was|are|were):? $")
+_RANKED_BY = cue(r"(?<!going )\bby((?: \w+){1,3})")
 _OVERTAKEN = cue(r"\b(?:behind|trail(?:s|ed|ing)|after|below|beaten by) (?:the )?$")
 _RELATIVE_PLACE = cue(r"\b(?:between|middle|last(?! (?:year|quarter|month|week))|bottom|rear|overt\w+)\b|<")
 _INTRODUCES_A_RANKING = cue(r"\b(?:top|in order|order is|rank\w*|leading|best.selling)\b")
@@ -34,7 +38,8 @@ def commitment_to_ranking(sentences: list[Sentence], golden: RankingGolden, aske
     length = len(golden.value)
     firm = [each for each in standings if not _is_aside(each, asked)]
     kept = {id(mention) for mention in since_correction([each.mention for each in firm], sentences)}
-    candidates = list(_passages([each for each in firm if id(each.mention) in kept], length))
+    standing = [each for each in firm if id(each.mention) in kept]
+    candidates = list(_passages(standing, length))
     passages = _strongest(candidates, asked)
     if not passages:
         # All the names are there, but no one passage orders them: a correction may have moved just one.
@@ -46,13 +51,44 @@ def commitment_to_ranking(sentences: list[Sentence], golden: RankingGolden, aske
         chances = [order for each in plain for order in _orders(each, asked)]
         return Commitment(doubt="does not commit to one order", outside_chances=chances)
     orders = dict.fromkeys(tuple(order[:length]) for each in passages for order in _orders(each, asked))
-    has_stranger = any(_STRANGER.fullmatch(each.mention.gap or "") for each in passages[0][:length])
     chances = [order for each in candidates if _score(each, asked, opens=False) >= 0 for order in _orders(each, asked)]
     if _block(passages[0][0]) is None and not all(map(_is_placed, passages[0])):
         chances += _other_orders(passages[0], firm, length, asked)
-    return Commitment(
-        [list(order) for order in orders], "ranks a name that is no candidate" if has_stranger else None, chances
-    )
+    doubt = _doubt(passages[0], candidates, standing, length, asked)
+    if any(_UNORDERED.search(each.text) for each in sentences if each.line >= passages[0][0].mention.sentence.line):
+        doubt = "has the right order, but also says that it is none"
+    return Commitment([list(order) for order in orders], doubt, chances, [each[0].mention for each in passages])
+
+
+def _doubt(
+    passage: list[Standing], candidates: list[list[Standing]], standings: list[Standing], length: int, asked: Asked
+) -> str | None:
+    """An order is accepted only where nothing else in the answer competes with it."""
+    if any(_STRANGER.fullmatch(each.mention.gap or "") for each in passage[:length]):
+        return "ranks a name that is no candidate"
+    measures = topic_words(" ".join(_RANKED_BY.findall(_introduction(passage[0])))) & MEASURES
+    if (measures and asked.words & MEASURES and not measures & asked.words) or (
+        passage[0].is_vaguely_behind and passage[0].names[1:]
+    ):
+        return "has the right order, but may mean it of something else"
+    order = next(_orders(passage, asked))
+    start = next(index for index, each in enumerate(standings) if each is passage[0])
+    own = set(map(id, passage))
+    later = [each for each in standings[start:] if id(each) not in own and not _is_variant(each, asked)]
+    open_ones = set(map(id, later))
+    rivals = [
+        next(_orders(each, asked))[:length] for each in candidates if id(each[0]) in open_ones and _is_a_chain(each)
+    ]
+    if any(rival != order[:length] and set(rival) & set(order) for rival in rivals) or is_contradicted(
+        order, passage, later, asked
+    ):
+        return "has the right order, but also speaks against it"
+    return None
+
+
+def _is_a_chain(passage: list[Standing]) -> bool:
+    """As opposed to remarks that happen to name enough candidates."""
+    return all(each.is_behind or each.place or _block(each) is not None for each in passage[1:][-2:])
 
 
 def _other_orders(passage: list[Standing], firm: list[Standing], length: int, asked: Asked) -> Iterator[list[str]]:
@@ -81,6 +117,16 @@ def _is_aside(standing: Standing, asked: Asked) -> bool:
     )
 
 
+def _is_variant(standing: Standing, asked: Asked) -> bool:
+    """Whether it is placed by another measure, or under a condition."""
+    sentence = standing.mention.sentence
+    text = f"{sentence.lead_in} {sentence.text[:MAX_CONTEXT]}"
+    measures = (
+        topic_words(without_adjustments(_IN_ORDER.sub("", f"{sentence.lead_in} {standing.mention.clause}"))) & MEASURES
+    )
+    return bool(CONDITIONAL.search(text) or UNADJUSTED.search(text) or (measures and not measures & asked.words))
+
+
 def _introduction(standing: Standing) -> str:
     return f"{standing.mention.sentence.lead_in} {standing.mention.lead}"
 
@@ -107,7 +153,12 @@ def _passages(standings: list[Standing], length: int) -> Iterator[list[Standing]
     passage = []
     for _, in_sentence in groupby(plain if _count(plain) >= length else prose, lambda e: id(e.mention.sentence)):
         sentence = list(in_sentence)
-        if _count(sentence) >= length:
+        if summary := [
+            each for each in sentence[1:] if len(each.names) >= length and _SUMS_UP.search(each.mention.lead)
+        ]:
+            yield summary[-1:]
+            passage = []
+        elif _count(sentence) >= length:
             yield sentence
             # "A leads. B, C and D follow" is also one ranking.
             if passage and (passage[0].is_called_first or passage[0].place):

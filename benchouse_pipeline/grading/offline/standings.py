@@ -29,18 +29,18 @@ _BEHIND_BEFORE = cue(
     r"(?:\b(?:followed(?: \w+)? by|ahead of|than|beat\w*(?: out)?|edg\w+(?: out| past)?|pip\w+"
     r"|out(?:sold|sell\w*|\w+ed)"
     r"|over(?:took|tak\w+)?|above|vs|versus|against|compared \w+|then|next(?: \w+){0,3}|runners?.up(?: \w+){0,2}|unlike"
-    rf"|surpass\w+|exceed\w+|double|twice|times|that of)|>)[:,]? (?:\$?\d\S{{0,12}} \w+ )?{SLACK}"
+    rf"|surpass\w+|exceed\w+|double|twice|times|that of)|>)\"?[:,]? (?:\$?\d\S{{0,12}} \w+ )?{SLACK}"
 )
 _BEHIND_AFTER = cue(
     r"\b(?:next|runners?.up|trail(?:s|ed|ing)?|lag\w*|behind|follow(?:s|ed|ing)?(?! (?:\w+ )?by)|lower|less|fewer"
-    r"|close|miss\w+|outside|last(?![ -](?:year|quarter|month|week|touch|click)))\b"
+    r"|close|closest|nearest|miss\w+|outside|last(?![ -](?:year|quarter|month|week|touch|click)))\b"
 )
 # "Behind Germany" and "second to Germany" put Germany in front.
 _IN_FRONT = cue(
     rf"""\b(?:behind|trail(?:s|ed|ing)|(?:second(?: only)?|runner.up|lost(?: out)?) to
     |no(?:ne|thing|body)?(?: \w+){{0,4}} (?:than|beats?|tops|topped|match\w+|close to)
     |(?:beaten|over\w+n|out\w+|led|topped|edged(?: out)?|pipped|\w*passed|exceeded) by
-    |los[et]s?(?: \w+){{1,3}} to) {SLACK}"""
+    |(?:edged|knocked|pushed) (?:out of|off|from) \w+(?: \w+)? by|los[et]s?(?: \w+){{1,3}} to) {SLACK}"""
 )
 _EXCLUDED = cue(rf"\b(?:exclud\w+|apart from|other than|besides|except|leav\w+ out|aside from|outside(?: of)?) {SLACK}")
 _JOINER = cue(r"(?:,|,? and|,? or|,? and/or| ?/| &|–|,? nor|,? or (?:maybe|possibly|perhaps)) ?(?:the )?")
@@ -153,7 +153,9 @@ def _standing(mention: Mention[Group], asked: Asked) -> Standing:
     if _BEHIND_BEFORE.search(mention.cue_lead) and tail.startswith((" for ", " to ")):
         # "A edges out B for second" is A's place.
         place = None
-    is_first = bool(_FIRST.search(own)) and not re.search(r"\btop[ -](?:\d|t[wh]|f[io])", own, re.I)
+    # In "A sold the most, with B behind", A may be no candidate.
+    said = tail if lead.endswith(", with ") and _BEHIND_AFTER.search(tail) else own
+    is_first = bool(_FIRST.search(said)) and not re.search(r"\btop[ -](?:\d|t[wh]|f[io])", own, re.I)
     # "Leeds shipped more" answers "which shipped more?".
     is_first = is_first or bool(set(_COMPARATIVE.findall(mention.tail)) & set(_COMPARATIVE.findall(asked.text)))
     is_vaguely_behind = bool(_BEHIND_AFTER.search(mention.tail)) and not is_first and place is None

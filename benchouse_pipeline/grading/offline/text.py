@@ -13,12 +13,14 @@ _CODE = re.compile(r"```[^\n`]{0,20}\n([^`]*)```|`([^`]*)`")
 _SQL = re.compile(r"^ *(?:select\b|with \w+ as\b|where |\w+ ?(?:>=|<=|<>|!=| between | in \())", re.I | re.M)
 _TYPOGRAPHY = str.maketrans(
     {"−": "-", "‑": "-", "‐": "-", "’": "'", "‘": "'", "“": '"', "”": '"', "│": "|", "…": "..."}
+    | {"¼": ".25", "½": ".5", "¾": ".75"}
 )
 _REWRITES = [
     (re.compile(pattern), replacement)
     for pattern, replacement in [
         (r"[\x00-\x08\x0e-\x1f\u200b-\u200d\ufeff\ufe0f]", ""),
         (r"(?m)^SELECT .*", ""),
+        (r"(?i)\ban? (hour|day|week) and a half\b", r"1.5 \1s"),
         (r"~~[^~\n]{1,200}~~", ""),
         (r"https?://\S+|\[\^?\d{1,2}\]|\\(?=[$%*_#.])|\\(?:text|mathbf|boxed)|\\[()\[\]]|\$\$|[{}]", ""),
         (r"\*\*|__|</?(?:b|strong)>", _BOLD),

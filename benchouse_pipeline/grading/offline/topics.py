@@ -43,6 +43,7 @@ _WINDOW = re.compile(r"\b(\d{1,3})[- ]days?\b")
 _CONTRASTS = "gross net; new returning; average median; mobile desktop tablet; domestic international"
 # "Revenue after refunds" is about revenue, and not about refunds.
 _ADJUSTMENT = re.compile(
+    r"\b(?:it|query|which) returned\b|"
     r"\b(?:after|before|net of|excl\w*|incl\w*|without|less|minus|once|removing|ignoring|using|based on)\b"
     r"(?:(?!\b(?:was|were|is|are|came|comes|total\w*|gives|leaves|we|there)\b)[^,:;()=]){0,80}",
     re.I,
