@@ -6,11 +6,12 @@ from functools import lru_cache
 
 # The name, its codes in capitals, and what else people call it.
 _COUNTRIES = """
-United States, US, USA, United States of America, America; United Kingdom, UK, GB, GBR, Britain, Great Britain;
-Canada, CA; Australia, AU; New Zealand, NZ; Germany, DE, Deutschland; France, FR; Spain, ES, España; Italy, IT;
+United States, US, USA, United States of America, America; United Kingdom, UK, GB, GBR, Britain, Great Britain, British;
+Canada, CA, Canadian; Australia, AU, Australian; New Zealand, NZ; Germany, DE, German, Deutschland;
+France, FR, French; Spain, ES, España; Italy, IT;
 Netherlands, NL, Holland; Belgium, BE; Switzerland, CH; Austria, AT; Ireland, IE; Portugal, PT; Sweden, SE;
 Norway, NO; Denmark, DK; Finland, FI; Poland, PL; Czechia, CZ, Czech Republic; Greece, GR; Turkey, TR, Türkiye;
-Japan, JP; South Korea, KR, Korea, Republic of Korea; China, CN; India, IN; Singapore, SG; Mexico, MX;
+Japan, JP, Japanese; South Korea, KR, Korea, Republic of Korea; China, CN; India, IN; Singapore, SG; Mexico, MX;
 Brazil, BR, Brasil; Argentina, AR; Chile, CL; South Africa, ZA; United Arab Emirates, AE, UAE; Israel, IL
 """
 _STATES = """

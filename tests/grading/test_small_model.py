@@ -21,7 +21,7 @@ from benchouse_pipeline.storage import built_aside
 
 pytestmark = pytest.mark.integration
 
-MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+MODEL = os.environ.get("SMALL_MODEL", "HuggingFaceTB/SmolLM2-135M-Instruct")
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache").expanduser() / "benchouse-tests"
 TOOLS = CACHE / "llama"
 GENTLY = ["nice", "-n", "19"]
@@ -47,7 +47,7 @@ def weights():
 def url(weights):
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
-    options = f"--host 127.0.0.1 --port {port} --threads 1 --parallel 1 --ctx-size 2048 --temp 0 --log-disable"
+    options = f"--host 127.0.0.1 --port {port} --threads 2 --parallel 1 --ctx-size 2048 --temp 0 --log-disable"
     with subprocess.Popen([*GENTLY, TOOLS / "bin" / "llama-server", "-m", weights, *options.split()]) as server:
         try:
             while server.poll() is None and first_words(f"http://127.0.0.1:{port}", "Hello") is None:
@@ -75,7 +75,7 @@ def test_a_small_model_is_measured_and_refused(url, tmp_path, monkeypatch):
     monkeypatch.setenv("ANTHROPIC_API_KEY", KEY)
     monkeypatch.setattr(calls, "CONCURRENCY", 1)
     monkeypatch.setattr(prompt, "MAX_TOKENS", 60)
-    # At temperature 0 another attempt would only repeat the first, and on a busy machine one thread is slow.
+    # At temperature 0 another attempt would only repeat the first, and a model on two cores is slow.
     monkeypatch.setattr(llm, "ATTEMPTS", 1)
     monkeypatch.setattr(llm, "REQUEST_SECONDS", 900)
     labels = [case for case in perturbed_cases(built_in_questions()) if case.golden.kind == "label" and case.answer]

@@ -42,9 +42,7 @@ def test_a_full_size_season_adds_up_and_shows_its_traps_and_incidents(seed, proj
     assert evidence_faults(season.warehouse, plan.traps) == {}
     with season.reference(project) as facts:
         shown = {i.kind.name: prominence(facts, plan.company.calendar, i) for i in plan.story.incidents}
-    print(
-        f"\nseed {seed}: {len(shown)} incidents, faintest {min(shown.values()):.1f}"
-    )
+    print(f"\nseed {seed}: {len(shown)} incidents, faintest {min(shown.values()):.1f}")
     assert {name for name, value in shown.items() if value < STANDS_OUT} == set()
 
 

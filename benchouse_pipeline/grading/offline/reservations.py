@@ -37,6 +37,15 @@ _OBJECTION = cue(
     |\b(?:overtook (?:it|them)|has taken over|(?:moves|jumps|goes) (?:up )?to (?:the top|first)|replaces (?-i:[A-Z]))
     |\bgive or take|\bon top of that|\bthat(?:'s| is| was) \w+'s (?:figure|number|total)"""
 )
+# Leaves the choice open, in words too loose to call the answer a hedge and reject it.
+_WAVERING = cue(
+    r"""\b(?:(?:rather not|n[o']t(?: want to| going to| willing to| prepared to)?|can ?not|hesita\w+ to|reluctant to
+    |hard to|nothing to)(?: \w+ly)? (?:pick|choose|commit|separate|split them|call (?:it|a winner)
+    |put (?:one|either|them))|equally (?:plausible|valid|likely|defensible|reasonable|good)|neck and neck
+    |dead heat|coin.?(?:flip|toss)|on the fence
+    |(?:either|both)(?: \w+){0,3} (?:could|might|may|would|will) (?:be|do|work)|(?:in )?either order|interchangeabl
+    |(?:no|without a) clear (?:winner|leader|order|answer)|your (?:call|choice)|up to you|whichever|torn\b)"""
+)
 # Words that make a clause about something less than, or other than, what was found. The question's own do not count.
 _QUALIFIER = cue(
     r"""\b(?:usually|typically|normally|historically|traditionally|used to|expect|forecast|project(?:ed|ion)|target
@@ -72,6 +81,8 @@ def reservation(chosen: Sequence[Mention[Any]], sentences: list[Sentence], asked
     own = {id(each.sentence) for each in chosen}
     if any(declines(each) or ((id(each) in own or not is_firm) and _UNABLE.search(each.text)) for each in sentences):
         return "has the right result, but also says that it cannot answer"
+    if any(_WAVERING.search(each.text) for each in sentences if id(each) in own or not is_firm):
+        return "has the right result, but may not commit to it"
     if not chosen:
         return None
     last = max(chosen, key=lambda mention: (mention.sentence.line, mention.item.start))
