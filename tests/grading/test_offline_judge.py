@@ -52,6 +52,16 @@ def test_varied_answers_are_mostly_decided_and_never_wrongly_whatever_remarks_fo
     assert sum(correct is None for _, correct in verdicts) < 0.07 * len(VARIED)
 
 
+def test_held_out_answers_meet_the_targets():
+    """Never tune on these. Once the judge has been changed for one of them, it needs a new set."""
+    cases = read_cases(Path(__file__).with_name("held_out_answers.jsonl"))
+    verdicts = [(case.correct, judged(case.question, case.golden, case.answer).correct) for case in cases]
+    decided = [(label, verdict) for label, verdict in verdicts if verdict is not None]
+    assert len(decided) >= 0.9 * len(cases)
+    assert sum(label == verdict for label, verdict in decided) >= 0.98 * len(decided)
+    assert decided.count((False, True)) < 0.01 * sum(not case.correct for case in cases)
+
+
 def test_a_near_miss_is_never_decided_wrongly():
     verdicts = [(case, judged(case.question, case.golden, case.answer).correct) for case in NEAR_MISSES]
     assert [case.answer for case, correct in verdicts if correct is (not case.correct)] == []
