@@ -30,7 +30,7 @@ format: $(INSTALLED)
 	$(BIN)/ruff format -q .
 
 benchmark: $(INSTALLED)
-	$(BIN)/python benchmarks/generation.py 1 10
+	$(BIN)/python benchmarks/generation.py 1 10 --repeats 1
 
 lock: $(INSTALLED)
 	$(BIN)/uv pip compile -q --universal --python-version 3.11 --extra dev --no-header --no-annotate pyproject.toml -o requirements.txt
