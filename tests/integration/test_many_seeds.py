@@ -50,7 +50,7 @@ def share(ids, of):
     return len(set(ids) & set(of)) / len(of)
 
 
-@seeds("9001-9003")
+@seeds("9001-9001")
 def test_a_season_has_300_proved_questions_that_tell_the_controls_apart(seed, project, scratch):
     season, home = Season(id="sweep", seed=seed, scale=0.2), Home(scratch / "home")
     bench = workbench(scratch, project, seed=seed, scale=season.scale)

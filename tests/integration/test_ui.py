@@ -16,11 +16,11 @@ from tests.support.command import Shell
 pytestmark = pytest.mark.integration
 
 
-def until(condition, seconds):
+def until(condition, seconds, pause=lambda: time.sleep(1)):
     deadline = time.monotonic() + seconds
     while not condition():
         assert time.monotonic() < deadline, "gave up waiting"
-        time.sleep(1)
+        pause()
 
 
 def is_listening(port):
@@ -76,7 +76,8 @@ def test_a_new_season_goes_to_the_leaderboard_from_the_ui_alone(ui, page):
             "select season, agent, accuracy from leaderboard"
         )
 
-    until(on_the_board, 600)
+    # The page's requests pass through our route handler, which runs only inside a Playwright call.
+    until(on_the_board, 600, lambda: page.wait_for_timeout(1000))
     assert on_the_board() == [("spring", "oracle", 1.0)]
     page.goto(f"{address}/assets/ledger?view=partitions&partition=spring")
     expect(page.get_by_text("incidents").first).to_be_visible(timeout=60_000)
