@@ -12,7 +12,7 @@ ui: $(INSTALLED)
 	$(BIN)/benchouse ui
 
 test: $(INSTALLED)
-	$(BIN)/pytest -q -n 2 --dist loadfile
+	$(BIN)/pytest -q -n 2 --dist loadfile --no-loadscope-reorder
 
 test-integration: $(INSTALLED)
 	tests/install_outside_parts.sh
