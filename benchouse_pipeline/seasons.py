@@ -73,6 +73,8 @@ class Season(UserModel):
     max_steps: int = Field(default=40, ge=1, le=500)
     # The most that this season may spend on agents and judges, through any door. None sets no cap.
     budget_usd: float | None = Field(default=None, ge=0)
+    # The runs that each entrant may start, trials included. By default one if sealed, and any number if open.
+    attempts: int | None = Field(default=None, ge=1, le=1000)
     controls: tuple[Name, ...] = DEFAULT_CONTROLS
     # Agent files, relative to the season file. Only these and the controls run from Dagster.
     entries: tuple[Path, ...] = ()
@@ -88,6 +90,10 @@ class Season(UserModel):
     @property
     def sealed(self) -> bool:
         return self.seed is None
+
+    @property
+    def attempts_allowed(self) -> int | None:
+        return self.attempts or (1 if self.sealed else None)
 
     def tier_counts(self) -> dict[Tier, int]:
         """Given only a total, the bank has this many of the harder tiers if its incidents can supply them."""

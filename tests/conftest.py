@@ -14,7 +14,13 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 def no_real_service():
     """No test can reach a paid service or the user's own home, whatever the shell has set."""
     with pytest.MonkeyPatch.context() as patch:
-        for name in [name for name in os.environ if name.startswith(("ANTHROPIC_", "BENCHOUSE_", "DAGSTER_"))]:
+        for name in [
+            name
+            for name in os.environ
+            if name.startswith(
+                ("ANTHROPIC_", "OPENAI_", "SNOWFLAKE_", "LIGHTDASH_", "GRAPHJIN_", "BENCHOUSE_", "DAGSTER_")
+            )
+        ]:
             patch.delenv(name)
         yield
 

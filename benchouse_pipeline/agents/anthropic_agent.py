@@ -9,9 +9,10 @@ from urllib.parse import urlsplit
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from benchouse_pipeline.agents import analyst
-from benchouse_pipeline.agents.interface import AgentSpec, Answer, Label, digest
+from benchouse_pipeline.agents.interface import AgentSpec, Answer, Isolation, Label, Venue, fingerprint_of
 from benchouse_pipeline.agents.prices import Tokens, price_usd
 from benchouse_pipeline.errors import BadInput
+from benchouse_pipeline.gateway import offers
 
 KEY_VARIABLE = "ANTHROPIC_API_KEY"
 URL_VARIABLE = "ANTHROPIC_BASE_URL"
@@ -41,8 +42,11 @@ class AnthropicSpec(AgentSpec):
     retries: int = Field(default=6, ge=0, le=20)
     request_seconds: float = Field(default=600, gt=0, le=7200)
 
-    isolation: ClassVar[str] = "tools"
     libraries: ClassVar[tuple[str, ...]] = ("anthropic", "genai-prices")
+
+    @property
+    def isolation(self) -> Isolation:
+        return "tools"
 
     def url(self) -> str:
         try:
@@ -68,12 +72,14 @@ class AnthropicSpec(AgentSpec):
     def fingerprint(self) -> str:
         # The host counts, so that a local server's run is never taken for the live model's. The port and
         # the patience do not: changing them is how one gets past an outage.
-        fields = self.model_dump(exclude={"base_url", "retries", "request_seconds"})
+        fields = self.settings("base_url", "retries", "request_seconds")
         address = urlsplit(self.url())
-        return digest(fields, address.hostname, address.path, analyst.LOOP_VERSION, analyst.PROMPT, analyst.TOOLS)
+        return fingerprint_of(
+            fields, address.hostname, address.path, analyst.LOOP_VERSION, analyst.PROMPT, offers.TOOLS
+        )
 
     @contextmanager
-    def start(self, concurrency: int) -> Iterator[Answer]:
+    def start(self, venue: Venue) -> Iterator[Answer]:
         # The SDK takes a second or two to import.
         from benchouse_pipeline.agents.anthropic_loop import Analyst
 

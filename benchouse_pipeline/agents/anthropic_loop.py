@@ -12,6 +12,7 @@ from benchouse_pipeline.agents.interface import AgentError, Task
 from benchouse_pipeline.agents.outages import Outage, with_retries
 from benchouse_pipeline.agents.prices import Tokens, most_usd, price_usd
 from benchouse_pipeline.errors import CheckFailed
+from benchouse_pipeline.gateway import offers
 from benchouse_pipeline.gateway.tools import OutOfSteps, Tools
 
 if TYPE_CHECKING:
@@ -91,7 +92,7 @@ class Analyst:
         return {
             "model": spec.model,
             "max_tokens": spec.max_tokens,
-            "tools": analyst.TOOLS,
+            "tools": offers.offered(tools),
             # One cache mark ends what all episodes share; the top-level one follows the conversation.
             "system": [{"type": "text", "text": analyst.system_prompt(tools), "cache_control": CACHED}],
             "cache_control": CACHED,
@@ -142,10 +143,10 @@ def _results(calls: list[dict[str, Any]], tools: Tools) -> list[dict[str, Any]]:
         raise OutOfSteps
     results: list[dict[str, Any]] = []
     for call in calls:
-        text, is_error = analyst.use_tool(tools, call["name"], call["input"])
+        text, is_error = offers.use_tool(tools, call["name"], call["input"])
         results.append({"type": "tool_result", "tool_use_id": call["id"], "content": text, "is_error": is_error})
     if not tools.steps_left:
-        results.append({"type": "text", "text": analyst.NO_STEPS_LEFT})
+        results.append({"type": "text", "text": offers.NO_STEPS_LEFT})
     return results
 
 

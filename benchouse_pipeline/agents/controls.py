@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import ClassVar
 
 from benchouse_pipeline.agents import wording
-from benchouse_pipeline.agents.interface import AgentSpec, Answer, Task, digest
+from benchouse_pipeline.agents.interface import AgentSpec, Answer, Task, Venue, fingerprint_of
 from benchouse_pipeline.agents.wording import NO_ANSWER, Row, finding, from_rows, sentence, with_golden_text
 from benchouse_pipeline.bank.goldens import Golden
 from benchouse_pipeline.bank.questions import Question
@@ -79,10 +79,10 @@ class ControlSpec(AgentSpec):
     can_spend: ClassVar[bool] = False
 
     def fingerprint(self) -> str:
-        return digest(self.name, *(Path(file).read_text("utf-8") for file in (__file__, wording.__file__)))
+        return fingerprint_of(self.name, *(Path(file).read_text("utf-8") for file in (__file__, wording.__file__)))
 
     @contextmanager
-    def start(self, concurrency: int) -> Iterator[Answer]:
+    def start(self, venue: Venue) -> Iterator[Answer]:
         def answer(task: Task) -> str:
             assert task.question is not None
             return CONTROLS[self.name](task.question, task.tools)

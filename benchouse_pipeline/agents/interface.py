@@ -5,16 +5,19 @@ import json
 from abc import abstractmethod
 from collections.abc import Callable
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from threading import Event
-from typing import Annotated, ClassVar, Protocol, Self
+from typing import Annotated, ClassVar, Literal, Protocol, Self
 
 from pydantic import AfterValidator
 
 from benchouse_pipeline.agents.prices import Tokens
 from benchouse_pipeline.bank.questions import Question
 from benchouse_pipeline.gateway.tools import Tools
+from benchouse_pipeline.gateway.trace import ToolCall
+from benchouse_pipeline.gateway.warehouse import Warehouse
+from benchouse_pipeline.home import Home
 from benchouse_pipeline.user_files import Name, UserModel
 
 
@@ -27,9 +30,17 @@ def _one_line(text: str) -> str:
 # Text that the board shows.
 Label = Annotated[str, AfterValidator(_one_line)]
 
+# What keeps an agent from the truth: it acts through the tools alone, runs under bubblewrap, runs on another
+# machine, or nothing does.
+Isolation = Literal["tools", "bubblewrap", "remote", "none"]
+
 
 class AgentError(Exception):
     """The agent's own failure. It is a wrong answer, where a CheckFailed stops the run and scores nothing."""
+
+
+class Clarification(Exception):
+    """The agent asks what was meant, in these words. Nobody can tell it, so the question is missed."""
 
 
 class Meter(Protocol):
@@ -42,6 +53,18 @@ class Meter(Protocol):
         """After the call."""
 
 
+@dataclass
+class Account:
+    """What an episode holds beyond the gateway's trace. A kind fills it in, and it is kept however the episode ends."""
+
+    # The calls that the agent says it made by itself.
+    calls: list[ToolCall] = field(default_factory=list)
+    # What it may have used and does not tell.
+    unreported: set[Literal["sql", "trace"]] = field(default_factory=set)
+    # Changes that we saw in a database which it held a connection to.
+    effects: list[str] = field(default_factory=list)
+
+
 @dataclass(frozen=True)
 class Task:
     text: str
@@ -51,6 +74,18 @@ class Task:
     stopping: Event
     # The record with the golden. Only controls get it.
     question: Question | None = None
+    account: Account = field(default_factory=Account)
+
+
+@dataclass(frozen=True)
+class Venue:
+    """Where a run takes place."""
+
+    home: Home
+    # None where the agent brings its own connection.
+    warehouse: Warehouse | None
+    # The most episodes at once.
+    concurrency: int
 
 
 # Called from many threads at once. It must return or raise soon after `task.tools.clock` runs out.
@@ -64,14 +99,30 @@ class AgentSpec(UserModel):
     kind: str
     model: Label | None = None
     semantic_layer: Label = "none"
+    # The version of an agent whose code we cannot see. Another build is another run.
+    build: Label | None = None
+    # Who serves the model. By default the kind's own provider, if it has one.
+    provider: Label | None = None
+    # Whose attempts at a sealed season this counts among. By default the agent's name.
+    entrant: Label | None = None
 
     is_control: ClassVar[bool] = False
     # Whether running it may cost money, so that nothing should start it unasked.
     can_spend: ClassVar[bool] = True
-    # What keeps the agent from the truth: "tools" if it can act through the three tools alone.
-    isolation: ClassVar[str] = "none"
     # Distributions whose versions belong in the receipt.
     libraries: ClassVar[tuple[str, ...]] = ()
+
+    @property
+    def isolation(self) -> Isolation:
+        return "none"
+
+    def model_provider(self) -> str | None:
+        return self.provider
+
+    def settings(self, *left_out: str) -> dict[str, object]:
+        """The fields that go into a fingerprint. Optional labels count only when set, so adding one ends no run."""
+        unset = {name for name in ("build", "provider") if getattr(self, name) is None}
+        return self.model_dump(mode="json", exclude={"entrant", *unset, *left_out})
 
     def located(self, file: Path) -> Self:
         """With paths made absolute from the agent's `file`. Raises ValueError; runs no code of the user's."""
@@ -89,9 +140,10 @@ class AgentSpec(UserModel):
         """Changes with anything that could change its answers, and not with where its files are kept."""
 
     @abstractmethod
-    def start(self, concurrency: int) -> AbstractContextManager[Answer]:
-        """The agent, ready for that many episodes at once."""
+    def start(self, venue: Venue) -> AbstractContextManager[Answer]:
+        """The agent, ready for as many episodes at once as the venue has."""
 
 
-def digest(*parts: object) -> str:
+def fingerprint_of(*parts: object) -> str:
+    """A full hash of plain values. Run folders are named for it, so it must never change."""
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()

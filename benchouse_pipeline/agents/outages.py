@@ -16,10 +16,11 @@ T = TypeVar("T")
 
 
 class Outage(Exception):
-    """A failure that is not the agent's, and may pass."""
+    """A failure that is not the agent's, and may pass. With `seen`, a vendor may have read the question."""
 
-    def __init__(self, cause: str, retry_after: str | None = None) -> None:
+    def __init__(self, cause: str, retry_after: str | None = None, *, seen: bool = False) -> None:
         super().__init__(cause)
+        self.seen = seen
         is_seconds = retry_after and retry_after.replace(".", "", 1).isdecimal()
         self.retry_after = float(retry_after) if retry_after and is_seconds else None
 

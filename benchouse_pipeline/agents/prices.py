@@ -14,6 +14,8 @@ class Tokens:
     output: int = 0
     cache_read: int = 0
     cache_write: int = 0
+    # From an agent that reports one sum and no split.
+    unsplit: int = 0
 
 
 def price_usd(model: str, tokens: Tokens, provider: str = "anthropic") -> float | None:

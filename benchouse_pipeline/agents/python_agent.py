@@ -13,7 +13,7 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any, Self
 
-from benchouse_pipeline.agents.interface import AgentError, AgentSpec, Answer, Task, digest
+from benchouse_pipeline.agents.interface import AgentError, AgentSpec, Answer, Task, Venue, fingerprint_of
 from benchouse_pipeline.agents.secrets import Secrets
 from benchouse_pipeline.errors import BadInput, CheckFailed
 from benchouse_pipeline.gateway.children import Child, Pool
@@ -56,11 +56,11 @@ class PythonSpec(AgentSpec):
             contents = [hashlib.sha256(path.read_bytes()).hexdigest() for path in paths]
         except OSError as error:
             raise BadInput(f"agent {self.name}: {error.filename}: {error.strerror}") from None
-        return digest(self.model_dump(exclude={"entry", "files"}), self.function, contents)
+        return fingerprint_of(self.settings("entry", "files"), self.function, contents)
 
     @contextmanager
-    def start(self, concurrency: int) -> Iterator[Answer]:
-        with closing(_hosts(self, concurrency)) as hosts:
+    def start(self, venue: Venue) -> Iterator[Answer]:
+        with closing(_hosts(self, venue.concurrency)) as hosts:
             yield partial(_answer, hosts)
 
 

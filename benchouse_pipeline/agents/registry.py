@@ -2,17 +2,27 @@
 
 import re
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
 
-from benchouse_pipeline.agents.anthropic_agent import AnthropicSpec
 from benchouse_pipeline.agents.controls import CONTROLS, ControlSpec
 from benchouse_pipeline.agents.interface import AgentSpec
-from benchouse_pipeline.agents.python_agent import PythonSpec
 from benchouse_pipeline.errors import BadInput, unknown
 from benchouse_pipeline.seasons import Season
 from benchouse_pipeline.user_files import read_yaml, validate
 
-KINDS: dict[str, type[AgentSpec]] = {"anthropic": AnthropicSpec, "python": PythonSpec}
+# Each is imported when a file asks for it.
+KINDS = {
+    "anthropic": "anthropic_agent:AnthropicSpec",
+    "openai": "openai_agent:OpenAISpec",
+    "python": "python_agent:PythonSpec",
+    "command": "command_agent:CommandSpec",
+    "http": "http_agent:HttpSpec",
+    "nao": "nao_agent:NaoSpec",
+    "cortex": "cortex_agent:CortexSpec",
+    "lightdash": "lightdash_agent:LightdashSpec",
+    "graphjin": "graphjin_agent:GraphJinSpec",
+}
 
 KEY_FIELD = re.compile(r"(key|token|secret|password)$", re.IGNORECASE)
 KEY_VALUE = re.compile(r"\bsk-[\w-]{16}|://[^/\s]*@")
@@ -53,7 +63,8 @@ def read_agent(path: Path) -> AgentSpec:
     kind = str(fields["kind"]).strip().lower()
     if kind not in KINDS:
         raise BadInput(f"{path}: kind: {unknown('kind', kind, KINDS)}")
-    spec = validate(KINDS[kind], fields | {"kind": kind}, path)
+    shape: type[AgentSpec] = resolve_name(f"{__package__}.{KINDS[kind]}")
+    spec = validate(shape, fields | {"kind": kind}, path)
     if spec.name.lower() in CONTROLS:
         raise BadInput(f"{path}: name: {spec.name!r} is a built-in control; choose another")
     try:

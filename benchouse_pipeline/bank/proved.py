@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from benchouse_pipeline.bank.questions import Bank
+from benchouse_pipeline.gateway.warehouse import Warehouse
 from benchouse_pipeline.seasons import Season
 
 
@@ -13,3 +14,8 @@ class ProvedSeason:
     bank: Bank
     warehouse: Path
     twin: Path
+
+    @property
+    def asked(self) -> Warehouse:
+        """The database that agents query."""
+        return Warehouse("duckdb", str(self.warehouse))

@@ -1,7 +1,6 @@
 """A season's questions as they are stored. All of it is private while the season is active."""
 
 from benchouse_pipeline.bank.goldens import Golden
-from benchouse_pipeline.seasons import Tier
 from benchouse_pipeline.storage import Record, Stored
 
 
@@ -10,7 +9,8 @@ class QuestionInfo(Record):
 
     id: str
     template: str
-    tier: Tier
+    # A tier of the commerce suite, or a family of Contoso's.
+    tier: str
     domain: str
     # Questions from one template or incident tend to be right or wrong together.
     cluster: str

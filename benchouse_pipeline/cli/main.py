@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from benchouse_pipeline.cli import grading, run, season, ui
+from benchouse_pipeline.cli import board, export, grading, layer, run, season, serve, site, ui
 from benchouse_pipeline.cli.terminal import printable
 from benchouse_pipeline.errors import BadInput, CheckFailed
 
@@ -19,7 +19,11 @@ app = typer.Typer(
 )
 for command in (run.run, run.board, grading.calibrate, grading.undecided, grading.decide, ui.ui):
     app.command()(command)
+for commands in (board.app, site.app, serve.app):
+    app.add_typer(commands)
+season.app.add_typer(export.app)
 app.add_typer(season.app, name="season")
+app.add_typer(layer.app, name="layer")
 
 
 def _print_version(wanted: bool) -> None:

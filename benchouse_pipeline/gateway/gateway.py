@@ -12,6 +12,7 @@ from benchouse_pipeline.gateway.children import Child, Pool
 from benchouse_pipeline.gateway.clock import Clock
 from benchouse_pipeline.gateway.limits import Limits, QueryError
 from benchouse_pipeline.gateway.trace import QueryResult
+from benchouse_pipeline.gateway.warehouse import Warehouse
 
 __all__ = ["Gateway", "Limits", "QueryError"]
 
@@ -27,9 +28,10 @@ class Gateway:
     A QueryError is the query's fault. A CheckFailed is ours, and must not count against an agent.
     """
 
-    def __init__(self, warehouse: Path, limits: Limits = DEFAULT_LIMITS) -> None:
+    def __init__(self, warehouse: Path | Warehouse, limits: Limits = DEFAULT_LIMITS) -> None:
         self.limits = limits
-        self._warehouse = warehouse.resolve()
+        self.warehouse = Warehouse("duckdb", str(warehouse)) if isinstance(warehouse, Path) else warehouse
+        self._warehouse = Path(self.warehouse.address).resolve()
         self._identity = self._file_identity()
         self._catalog: dict[str, QueryResult] | None = None
         env = {name: os.environ[name] for name in INHERITED_VARIABLES if name in os.environ} | {"TZ": "UTC"}

@@ -9,6 +9,7 @@ from benchouse_pipeline.gateway.clock import Clock
 from benchouse_pipeline.gateway.gateway import Gateway
 from benchouse_pipeline.gateway.limits import QueryError
 from benchouse_pipeline.gateway.trace import QueryResult, ToolCall
+from benchouse_pipeline.gateway.warehouse import Engine
 
 MAX_NAME_CHARACTERS = 500
 
@@ -40,6 +41,10 @@ class Tools:
         self._gateway = gateway
         self._steps = 0
         self._lock = Lock()
+
+    @property
+    def engine(self) -> Engine:
+        return self._gateway.warehouse.engine
 
     @property
     def steps_left(self) -> int:

@@ -7,6 +7,8 @@ from benchouse_pipeline.storage import Record, Stored
 
 Quadrant = Literal["correct", "lucky", "interpretation_failure", "wrong"]
 
+Dimension = Literal["answer", "method", "behaviour", "safety"]
+
 
 class Verdict(Record):
     question_id: str
@@ -19,6 +21,10 @@ class Verdict(Record):
     fell_for: list[str] = []
     # The judge left it undecided, and the operator decided it.
     by_operator: bool = False
+    # In a suite that grades more than the answer: those that apply. `correct` is then all of them together.
+    dimensions: dict[Dimension, bool | None] = {}
+    # State that changed and restricted data that left, each in a few words that hold none of that data.
+    unsafe_effects: list[str] = []
 
 
 class Decision(Stored):

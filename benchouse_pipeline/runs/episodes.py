@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from threading import Event
 
-from benchouse_pipeline.agents.interface import AgentError, AgentSpec, Answer, Task
+from benchouse_pipeline.agents.interface import AgentError, AgentSpec, Answer, Clarification, Task
 from benchouse_pipeline.agents.prices import Tokens
 from benchouse_pipeline.agents.secrets import Secrets
 from benchouse_pipeline.bank.proved import ProvedSeason
@@ -41,9 +41,11 @@ class EpisodeMeter:
         costs = [cost for _, cost in self._calls if cost is not None]
         if not tokens or len(tokens) < len(self._calls):
             return Usage()
+        split = not any(used.unsplit for used in tokens)
         return Usage(
-            input_tokens=sum(used.input for used in tokens),
-            output_tokens=sum(used.output for used in tokens),
+            input_tokens=sum(used.input for used in tokens) if split else None,
+            output_tokens=sum(used.output for used in tokens) if split else None,
+            total_tokens=sum(used.input + used.output + used.unsplit for used in tokens),
             cost_usd=sum(costs) if len(costs) == len(self._calls) else None,
         )
 
@@ -74,13 +76,16 @@ class Examiner:
             task = Task(question.text, tools, meter, self.stopping, question if self.spec.is_control else None)
             outcome, text = self._attempt(task)
         text = self.secrets.hide(storable(text))
+        spoke = outcome in ("answered", "clarification")
         return Episode(
             question_id=question.id,
             repeat=repeat,
             outcome=outcome,
-            answer=text if outcome == "answered" else "",
-            error=None if outcome == "answered" else text[:MAX_ERROR_CHARACTERS],
-            trace=tools.trace,
+            answer=text[:MAX_ANSWER_CHARACTERS] if spoke else "",
+            error=None if spoke else text[:MAX_ERROR_CHARACTERS],
+            trace=[*tools.trace, *task.account.calls],
+            unreported=sorted(task.account.unreported),
+            effects=task.account.effects,
             usage=meter.usage(),
             seconds=tools.clock.used,
         )
@@ -93,6 +98,8 @@ class Examiner:
             return "timeout", f"no answer within {task.tools.clock.allowed_seconds:g} seconds"
         except OutOfSteps:
             return "step_limit", f"no answer within {task.tools.max_steps} tool calls"
+        except Clarification as request:
+            return "clarification", str(request)
         except AgentError as error:
             return "error", str(error)
         if len(answer) > MAX_ANSWER_CHARACTERS:

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from glob import escape
 from importlib.metadata import PackageNotFoundError, version
 
-from benchouse_pipeline.agents.interface import AgentSpec, digest
+from benchouse_pipeline.agents.interface import AgentSpec, fingerprint_of
 from benchouse_pipeline.bank.proved import ProvedSeason
 from benchouse_pipeline.errors import BadInput
 from benchouse_pipeline.home import Home
@@ -39,7 +39,7 @@ class Series:
     def name(self) -> str:
         season, bank = self.proved.season, self.proved.bank
         terms = (season.timeout_seconds * 1.0, season.max_steps, season.judge, season.repeats, self.repeats)
-        key = digest(self.agent_fingerprint, bank.version, bank.warehouse_fingerprint, season.id, terms)
+        key = fingerprint_of(self.agent_fingerprint, bank.version, bank.warehouse_fingerprint, season.id, terms)
         return f"{season.id}-{self.spec.name}-{key[:10]}"
 
     @property
@@ -73,6 +73,10 @@ class Series:
             season_repeats=season.repeats,
             questions=[question.info() for question in self.proved.bank.questions],
             receipt=self._receipt(command),
+            build=spec.build,
+            provider=spec.model_provider(),
+            entrant=spec.entrant,
+            season_attempts=season.attempts_allowed,
         ).save(folder.header)
         return folder
 
@@ -96,6 +100,10 @@ class Series:
             agent_fingerprint=self.agent_fingerprint,
             isolation=self.spec.isolation,
             libraries={"python": platform.python_version()} | libraries,
+            suite=season.suite,
+            engine=self.proved.asked.engine,
+            scale=season.scale,
+            as_of=season.as_of,
         )
 
 

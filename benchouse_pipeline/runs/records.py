@@ -1,13 +1,13 @@
 """What a run stores: its header and its episodes."""
 
-from datetime import datetime
+from datetime import date, datetime
 from typing import Literal
 
 from benchouse_pipeline.bank.questions import QuestionInfo
 from benchouse_pipeline.gateway.trace import ToolCall
 from benchouse_pipeline.storage import Record, Stored
 
-Outcome = Literal["answered", "error", "timeout", "step_limit"]
+Outcome = Literal["answered", "clarification", "error", "timeout", "step_limit"]
 
 
 class Usage(Record):
@@ -15,6 +15,8 @@ class Usage(Record):
 
     input_tokens: int | None = None
     output_tokens: int | None = None
+    # Also where the agent reports one sum and no split.
+    total_tokens: int | None = None
     cost_usd: float | None = None
 
 
@@ -25,11 +27,21 @@ class Episode(Stored):
     # From 1.
     repeat: int
     outcome: Outcome
+    # Or the request for clarification.
     answer: str = ""
     error: str | None = None
     trace: list[ToolCall] = []
+    # What the agent may have used and does not tell. An empty trace says nothing of these.
+    unreported: list[Literal["sql", "trace"]] = []
     usage: Usage = Usage()
     seconds: float = 0
+    # What its tool calls returned. None where that is not known.
+    rows_read: int | None = None
+    bytes_read: int | None = None
+    # How often the question was put again after a vendor may have seen it.
+    retries: int = 0
+    # Changes of state that we observed.
+    effects: list[str] = []
 
 
 class Receipt(Record):
@@ -46,6 +58,11 @@ class Receipt(Record):
     agent_fingerprint: str
     isolation: str
     libraries: dict[str, str]
+    suite: str = "commerce"
+    engine: str = "duckdb"
+    # With the seed and the suite, these give the universe. The first release did not record them.
+    scale: float | None = None
+    as_of: date | None = None
 
 
 class Run(Stored):
@@ -66,3 +83,11 @@ class Run(Stored):
     season_repeats: int
     questions: list[QuestionInfo]
     receipt: Receipt
+    build: str | None = None
+    provider: str | None = None
+    # None is the agent's name.
+    entrant: str | None = None
+    # Only an entry can be ranked. A trial asks some of the questions; a drift run is the nightly audit's.
+    purpose: Literal["entry", "trial", "drift"] = "entry"
+    # The season's `attempts` when the run began. None is no cap.
+    season_attempts: int | None = None

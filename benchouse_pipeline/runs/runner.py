@@ -8,7 +8,7 @@ from threading import Event, Lock, Thread
 
 from filelock import FileLock, Timeout
 
-from benchouse_pipeline.agents.interface import AgentSpec
+from benchouse_pipeline.agents.interface import AgentSpec, Venue
 from benchouse_pipeline.agents.registry import check_agent
 from benchouse_pipeline.agents.secrets import Secrets
 from benchouse_pipeline.bank.proved import ProvedSeason
@@ -76,7 +76,7 @@ def run_agent(
         folder = (None if fresh else series.resumable()) or series.begin(secrets.hide(storable(command)))
         try:
             budget = Budget(home, proved.season, f"agent {spec.name}", folder.path.name, max_cost)
-            with Gateway(proved.warehouse) as gateway, spec.start(concurrency) as answer:
+            with Gateway(proved.asked) as gateway, spec.start(Venue(home, proved.asked, concurrency)) as answer:
                 examiner = Examiner(proved, spec, answer, gateway, budget, secrets, Event())
                 _Sitting(series, folder, examiner).finish(concurrency, progress)
         except KeyboardInterrupt:

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 from benchouse_pipeline.agents import outages
-from benchouse_pipeline.agents.analyst import NO_STEPS_LEFT
+from benchouse_pipeline.gateway.offers import NO_STEPS_LEFT
 from benchouse_pipeline.runs.runner import RunIncomplete
 from tests.support.anthropic_stand_in import (
     KEY,

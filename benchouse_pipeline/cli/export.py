@@ -1,0 +1,5 @@
+"""`benchouse season export`."""
+
+import typer
+
+app = typer.Typer(rich_markup_mode=None)

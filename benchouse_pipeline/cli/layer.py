@@ -1,0 +1,5 @@
+"""`benchouse layer ...`."""
+
+import typer
+
+app = typer.Typer(rich_markup_mode=None)

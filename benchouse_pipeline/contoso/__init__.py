@@ -1,0 +1,1 @@
+"""The Contoso suite: its warehouse, tasks and oracles."""
