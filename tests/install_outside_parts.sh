@@ -3,8 +3,8 @@
 set -euo pipefail
 
 missing=()
-for program in chromium git; do
-    command -v "$program" >/dev/null || missing+=("$program")
+for need in bwrap:bubblewrap chromium:chromium git:git npm:npm pg_ctlcluster:postgresql; do
+    command -v "${need%:*}" >/dev/null || missing+=("${need#*:}")
 done
 if ((${#missing[@]})); then
     as_root=$([ "$(id -u)" = 0 ] || echo sudo)

@@ -1,0 +1,1 @@
+{name: mine, kind: python, entry: "my_agent.py:answer"}
