@@ -4,6 +4,7 @@ from datetime import datetime
 from pathlib import Path
 
 from benchouse_pipeline.home import Home
+from benchouse_pipeline.seasons import Season
 from benchouse_pipeline.storage import Stored
 
 
@@ -24,3 +25,40 @@ class SeasonState(Stored):
     def of(cls, home: Home, season_id: str) -> "SeasonState":
         path = cls.path(home, season_id)
         return cls.load(path) if path.exists() else cls()
+
+
+class SeasonTerms(Stored):
+    """What the operator's season file asks of a ranked run. The board takes no run's word for it."""
+
+    suite: str
+    sealed: bool
+    judge: str
+    repeats: int
+    timeout_seconds: float
+    max_steps: int
+    # For each entrant. None is no cap.
+    attempts: int | None
+
+    @staticmethod
+    def path(home: Home, season_id: str) -> Path:
+        return home.season(season_id) / "terms.json"
+
+    @classmethod
+    def of(cls, home: Home, season_id: str) -> "SeasonTerms | None":
+        path = cls.path(home, season_id)
+        return cls.load(path) if path.exists() else None
+
+
+def record_terms(home: Home, season: Season) -> None:
+    """Call it with the operator's season before a run, an import or closing. A closed season keeps its terms."""
+    terms = SeasonTerms(
+        suite=season.suite,
+        sealed=season.commitment is not None,
+        judge=season.judge,
+        repeats=season.repeats,
+        timeout_seconds=season.timeout_seconds,
+        max_steps=season.max_steps,
+        attempts=season.attempts_allowed,
+    )
+    if SeasonState.of(home, season.id).closed_at is None and terms != SeasonTerms.of(home, season.id):
+        terms.save(SeasonTerms.path(home, season.id))
