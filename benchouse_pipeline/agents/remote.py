@@ -1,0 +1,111 @@
+"""What the files of all agents that are reached over HTTP have in common."""
+
+import ipaddress
+import os
+import re
+import socket
+from functools import cache
+from typing import Annotated, ClassVar
+from urllib.parse import urlsplit
+
+from pydantic import AfterValidator, Field
+
+from benchouse_pipeline.agents.interface import AgentSpec, Isolation, Label, Task, fingerprint_of
+from benchouse_pipeline.errors import BadInput
+
+# Raise it when what a hosted agent is sent, or how its reply is read, changes.
+ADAPTER_VERSION = 1
+
+IpAddress = ipaddress.IPv4Address | ipaddress.IPv6Address
+
+
+def _address(url: str) -> str:
+    url = url.strip()
+    parts = urlsplit(url)
+    plain = url.isascii() and url.isprintable() and " " not in url
+    if not plain or parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+        raise ValueError("write an address such as https://agent.example.com")
+    if parts.query or parts.fragment:
+        raise ValueError("leave out what follows '?' or '#'; keys come from the environment")
+    return parts.geturl()
+
+
+def _variable(name: str) -> str:
+    # People paste the key itself here, so the message must not repeat the value.
+    name = name.strip().removeprefix("$")
+    if not re.fullmatch(r"[A-Z_][A-Z0-9_]{0,63}", name):
+        raise ValueError("give the name of an environment variable, in capitals, and not the key itself")
+    return name
+
+
+Address = Annotated[str, AfterValidator(_address)]
+Variable = Annotated[str, AfterValidator(_variable)]
+
+
+class RemoteSpec(AgentSpec):
+    url: Address
+    # We cannot see its code, so only this tells one version from the next.
+    build: Label
+    key_variable: Variable | None = None
+    # For each request: how often to try again in an outage.
+    retries: int = Field(default=6, ge=0, le=20)
+
+    libraries: ClassVar[tuple[str, ...]] = ("httpx2",)
+
+    @property
+    def isolation(self) -> Isolation:
+        return "none" if is_this_machine(self.url) else "remote"
+
+    def key(self) -> str | None:
+        if self.key_variable is None:
+            return None
+        key = os.environ.get(self.key_variable, "").strip()
+        if not key:
+            raise BadInput(f"agent {self.name}: needs a key in the environment variable {self.key_variable}")
+        if not (key.isascii() and key.isprintable()):
+            raise BadInput(f"agent {self.name}: {self.key_variable} holds characters that no key has")
+        return key
+
+    def check(self) -> None:
+        in_clear = self.key() and urlsplit(self.url).scheme == "http"
+        if in_clear and any(address.is_global for address in _addresses(self.url)):
+            raise BadInput(f"agent {self.name}: url: use https, or the key would cross the internet unencrypted")
+
+    def priced(self) -> bool:
+        return False
+
+    def fingerprint(self) -> str:
+        return fingerprint_of(self.settings("key_variable", "retries"), ADAPTER_VERSION)
+
+
+def with_handbook(task: Task) -> str:
+    """The prompt for a product that takes one text. The handbook gives today's date."""
+    return (
+        "Answer the question below by the company's handbook. Take today's date from the handbook, not from a "
+        "clock, and write queries in your own database's language, whichever it names.\n\n"
+        f"<handbook>\n{task.tools.handbook}\n</handbook>\n\nQuestion: {task.text}"
+    )
+
+
+def is_this_machine(url: str) -> bool:
+    return any(map(_is_ours, _addresses(url)))
+
+
+@cache
+def _addresses(url: str) -> list[IpAddress]:
+    try:
+        found = socket.getaddrinfo(urlsplit(url).hostname, None, type=socket.SOCK_STREAM)
+    except (OSError, UnicodeError):
+        return []
+    return [ipaddress.ip_address(entry[4][0]) for entry in found]
+
+
+def _is_ours(address: IpAddress) -> bool:
+    """Only a machine's own addresses can be bound. Nothing is sent."""
+    address = getattr(address, "ipv4_mapped", None) or address
+    try:
+        with socket.socket(socket.AF_INET if address.version == 4 else socket.AF_INET6) as probe:
+            probe.bind((str(address), 0))
+    except OSError:
+        return address.is_loopback
+    return True
