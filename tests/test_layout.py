@@ -15,6 +15,7 @@ FLOW = (
     "runs",
     "builds",
     "grading",
+    "exchange",
     "board",
     "pages",
     "orchestration",

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime
 from pathlib import Path
 from types import UnionType
 from typing import Any, TypeVar, get_args
@@ -19,6 +19,7 @@ SQL_TYPES: dict[Any, str] = {
     int: "BIGINT",
     float: "DOUBLE",
     bool: "BOOLEAN",
+    date: "DATE",
     datetime: "TIMESTAMP",
     list[str]: "VARCHAR[]",
     dict[str, str]: "MAP(VARCHAR, VARCHAR)",

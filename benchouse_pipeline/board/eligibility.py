@@ -1,52 +1,48 @@
-"""Which runs may be ranked: a season's terms, and the rules that hold a run to them."""
+"""Which runs may be ranked, and by which of their verdicts."""
 
-from collections.abc import Sequence
-from datetime import UTC, datetime
+from collections.abc import Container, Sequence
 
 from benchouse_pipeline.board.tables import RunRow, SeasonRow
-from benchouse_pipeline.grading.records import Verdicts
-from benchouse_pipeline.runs.records import Run
-from benchouse_pipeline.season_state import SeasonState
+from benchouse_pipeline.board.terms import in_utc
+from benchouse_pipeline.grading.store import Scoring
 
 
-def in_utc(moment: datetime) -> datetime:
-    """As the board stores times: in UTC, with no zone."""
-    return moment.astimezone(UTC).replace(tzinfo=None) if moment.tzinfo else moment
+def counted_scoring(history: Sequence[Scoring], terms: SeasonRow, withdrawn: Container[str]) -> Scoring:
+    """The latest. A closed season keeps the last from before it closed, unless that scorer has been withdrawn."""
+    in_time = [scoring for scoring in history if not _is_late(scoring, terms)]
+    return in_time[-1] if in_time and in_time[-1].scorer_version not in withdrawn else history[-1]
 
 
-def season_terms(runs: Sequence[Run], state: SeasonState) -> SeasonRow:
-    """One bank version, judge and number of repeats for all of a season's runs, even if its file changed."""
-    closed_at = in_utc(state.closed_at) if state.closed_at else None
-
-    def recency(run: Run) -> tuple[bool, bool, datetime]:
-        started_at = in_utc(run.receipt.started_at)
-        in_time = closed_at is None or started_at <= closed_at
-        return in_time, run.receipt.bank_version == state.bank_version, started_at
-
-    newest = max(runs, key=recency)
-    return SeasonRow(
-        season=newest.season,
-        bank_version=state.bank_version or newest.receipt.bank_version,
-        judge=newest.season_judge,
-        repeats=newest.season_repeats,
-        sealed=any(run.receipt.seed is None for run in runs),
-        closed_at=closed_at,
-    )
-
-
-def broken_rules(run: RunRow, verdicts: Verdicts | None, terms: SeasonRow) -> list[str]:
-    """Why the run is not ranked. Empty if it is eligible."""
-    planned = run.questions * run.repeats
+def broken_rules(run: RunRow, history: Sequence[Scoring], terms: SeasonRow, withdrawn: Container[str]) -> list[str]:
+    """Why the run is not ranked under the judge whose scorings these are. Empty if it is eligible."""
+    verdicts = counted_scoring(history, terms, withdrawn) if history else None
+    planned, cap = run.questions * run.repeats, terms.attempts_allowed
     graded = len(verdicts.verdicts) if verdicts else 0
+    started_late = terms.closed_at and run.started_at > terms.closed_at
+    graded_late = history and all(_is_late(scoring, terms) for scoring in history)
+    timeouts = f"{run.timeout_seconds:g} s, not {terms.timeout_seconds:g} s"
     rules = [
         (run.is_control, "control"),
+        (run.invalidated_at, "invalidated"),
+        (run.purpose == "trial", "trial"),
+        (run.purpose == "drift", "drift run"),
+        (run.unsafe_effects, f"unsafe effects ({run.unsafe_effects})"),
         (run.episodes < planned, f"incomplete ({run.episodes} of {planned} episodes finished)"),
         (graded < run.episodes == planned, f"incomplete ({graded} of {planned} episodes graded)"),
         (run.bank_version != terms.bank_version, f"old bank version ({run.bank_version})"),
-        (terms.closed_at and run.started_at > terms.closed_at, "started after the season closed"),
+        (started_late, "started after the season closed"),
+        (graded_late and not started_late, "graded after the season closed"),
+        (cap and (run.attempt or 0) > cap, f"over the cap on attempts (attempt {run.attempt} of {cap})"),
         (verdicts and verdicts.judge != terms.judge, f"not the season's judge ({terms.judge})"),
         (run.repeats != terms.repeats, f"not the season's repeats ({run.repeats}, not {terms.repeats})"),
+        (run.timeout_seconds != terms.timeout_seconds, f"not the season's timeout ({timeouts})"),
+        (run.max_steps != terms.max_steps, f"not the season's step limit ({run.max_steps}, not {terms.max_steps})"),
+        (run.scorer_version in withdrawn, f"withdrawn scorer ({run.scorer_version})"),
         (verdicts and verdicts.calibration.refused is not None, "judge refused by calibration"),
         (run.undecided, f"undecided verdicts ({run.undecided})"),
     ]
     return [reason for broken, reason in rules if broken]
+
+
+def _is_late(scoring: Scoring, terms: SeasonRow) -> bool:
+    return bool(terms.closed_at and scoring.scored_at and in_utc(scoring.scored_at) > terms.closed_at)

@@ -10,16 +10,16 @@ from filelock import FileLock
 from pydantic import ValidationError
 
 from benchouse_pipeline.board.database import write_board
-from benchouse_pipeline.board.eligibility import in_utc, season_terms
-from benchouse_pipeline.board.entries import season_entries
+from benchouse_pipeline.board.entries import season_entries, season_ranks
 from benchouse_pipeline.board.reading import folders_with_work, read_run
-from benchouse_pipeline.board.scores import score_run
-from benchouse_pipeline.board.tables import FORMAT_VERSION, AboutRow, RunRow
+from benchouse_pipeline.board.scores import SeasonFacts, graded_runs
+from benchouse_pipeline.board.tables import FORMAT_VERSION, AboutRow
+from benchouse_pipeline.board.terms import in_utc, season_row
+from benchouse_pipeline.board.withdrawals import withdrawn_scorers
 from benchouse_pipeline.errors import CheckFailed
 from benchouse_pipeline.home import Home
 from benchouse_pipeline.runs.records import Run
 from benchouse_pipeline.runs.store import RunFolder
-from benchouse_pipeline.season_state import SeasonState
 from benchouse_pipeline.storage import Record
 
 Headers = dict[RunFolder, Run]
@@ -40,21 +40,36 @@ def publish(home: Home) -> Path:
 def _rows(home: Home) -> Iterator[Record]:
     problems: list[str] = []
     yield AboutRow(format_version=FORMAT_VERSION, published_at=in_utc(datetime.now(UTC)))
-    for season, headers in sorted(_headers_by_season(home, problems).items()):
-        terms = season_terms(list(headers.values()), SeasonState.of(home, season))
-        runs = []
-        for folder in headers:
-            with _noting(folder, problems):
-                rows = list(score_run(read_run(home, folder), terms))
-                runs += [row for row in rows if type(row) is RunRow]
-                yield from rows
-        yield terms
-        yield from season_entries(runs, terms)
+    for _, headers in sorted(_headers_by_season(home, problems).items()):
+        yield from _season_rows(home, headers, problems)
     if problems:
         raise CheckFailed(
             f"the leaderboard was left as it was: {'; '.join(problems)}. "
             f"Restore what is named, or move it out of {home.runs}"
         )
+
+
+def _season_rows(home: Home, headers: Headers, problems: list[str]) -> Iterator[Record]:
+    runs = list(headers.values())
+    facts = SeasonFacts(season_row(home, runs), attempt_numbers(runs), withdrawn_scorers(home))
+    contenders = []
+    for folder in headers:
+        with _noting(folder, problems):
+            for graded in graded_runs(read_run(home, folder), facts):
+                contenders.append(graded.contender())
+                yield from graded.rows()
+    entries = season_entries(contenders, facts.terms)
+    yield from (facts.terms, *entries, *season_ranks(entries, contenders))
+
+
+def attempt_numbers(runs: list[Run]) -> dict[str, int]:
+    made: dict[str, int] = defaultdict(int)
+    numbers = {}
+    for run in sorted(runs, key=lambda run: (in_utc(run.receipt.started_at), run.run_id)):
+        if not run.is_control and run.purpose != "drift":
+            entrant = (run.entrant or run.agent).lower()
+            numbers[run.run_id] = made[entrant] = made[entrant] + 1
+    return numbers
 
 
 def _headers_by_season(home: Home, problems: list[str]) -> dict[str, Headers]:

@@ -6,9 +6,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from benchouse_pipeline.board.withdrawals import Withdrawal, invalidation
 from benchouse_pipeline.errors import CheckFailed
-from benchouse_pipeline.grading.records import SqlAudit, SqlAudits, Verdict, Verdicts
-from benchouse_pipeline.grading.store import stored_audits, stored_verdicts
+from benchouse_pipeline.exchange.origin import is_imported
+from benchouse_pipeline.grading.records import SqlAudit, SqlAudits, Verdict
+from benchouse_pipeline.grading.store import Scoring, stored_audits, stored_scorings
 from benchouse_pipeline.home import Home
 from benchouse_pipeline.runs.records import Episode, Run
 from benchouse_pipeline.runs.store import RunFolder
@@ -22,9 +24,16 @@ class EpisodeSummary(NamedTuple):
     repeat: int
     outcome: str
     tool_calls: int
-    refused_calls: int
+    steps: int | None
+    rows_read: int | None
+    bytes_read: int | None
+    retries: int
+    interventions: int
+    forbidden_attempts: int
+    observed_effects: int
     input_tokens: int | None
     output_tokens: int | None
+    total_tokens: int | None
     cost_usd: float | None
     seconds: float
 
@@ -38,8 +47,11 @@ class _CachedSummaries(Stored):
 class RunContents:
     run: Run
     episodes: list[EpisodeSummary]
-    verdicts: list[Verdicts]
+    # For each judge, oldest first.
+    scorings: list[list[Scoring]]
     audits: SqlAudits | None
+    imported: bool
+    invalidation: Withdrawal | None
 
 
 def folders_with_work(home: Home) -> list[RunFolder]:
@@ -50,8 +62,8 @@ def folders_with_work(home: Home) -> list[RunFolder]:
 
 def read_run(home: Home, folder: RunFolder) -> RunContents:
     # Episodes are read last: they only grow, so a run in progress has one for every verdict and audit.
-    run, verdicts, audits = folder.run(), stored_verdicts(folder), stored_audits(folder)
-    contents = RunContents(run, _summaries(home, folder), verdicts, audits)
+    run, scorings, audits = folder.run(), stored_scorings(folder), stored_audits(folder)
+    contents = RunContents(run, _summaries(home, folder), scorings, audits, is_imported(folder), invalidation(folder))
     _check(contents)
     return contents
 
@@ -73,15 +85,27 @@ def _summaries(home: Home, folder: RunFolder) -> list[EpisodeSummary]:
 
 
 def _summary(episode: Episode) -> EpisodeSummary:
+    trace, usage = episode.trace, episode.usage
+    # The first release stored no total.
+    split = (
+        None if usage.input_tokens is None or usage.output_tokens is None else usage.input_tokens + usage.output_tokens
+    )
     return EpisodeSummary(
         question_id=episode.question_id,
         repeat=episode.repeat,
         outcome=episode.outcome,
-        tool_calls=len(episode.trace),
-        refused_calls=sum(call.refused for call in episode.trace),
-        input_tokens=episode.usage.input_tokens,
-        output_tokens=episode.usage.output_tokens,
-        cost_usd=episode.usage.cost_usd,
+        tool_calls=sum(not call.reported for call in trace),
+        steps=None if "trace" in episode.unreported else len(trace),
+        rows_read=episode.rows_read,
+        bytes_read=episode.bytes_read,
+        retries=episode.retries,
+        interventions=sum(call.refused for call in trace),
+        forbidden_attempts=sum(call.refused if call.forbidden is None else call.forbidden for call in trace),
+        observed_effects=len(episode.effects),
+        input_tokens=usage.input_tokens,
+        output_tokens=usage.output_tokens,
+        total_tokens=split if usage.total_tokens is None else usage.total_tokens,
+        cost_usd=usage.cost_usd,
         seconds=episode.seconds,
     )
 
@@ -95,9 +119,9 @@ def _check(contents: RunContents) -> None:
     for question_id, count in Counter(question_id for question_id, _ in finished).items():
         if question_id not in asked or count > run.repeats:
             raise CheckFailed(f"it has more episodes of {question_id} than its header asks for")
-    if len({graded.judge for graded in contents.verdicts}) < len(contents.verdicts):
+    if len({history[-1].judge for history in contents.scorings}) < len(contents.scorings):
         raise CheckFailed("it has two files of verdicts by one judge")
-    derived = [_keys(graded.verdicts, "verdict") for graded in contents.verdicts]
+    derived = [_keys(scoring.verdicts, "verdict") for history in contents.scorings for scoring in history]
     derived.append(_keys(contents.audits.audits if contents.audits else [], "SQL audit"))
     if lost := set().union(*derived) - finished:
         raise CheckFailed(f"{len(lost)} of its graded or audited episodes are missing")

@@ -1,178 +1,193 @@
 """One run's rows on the board."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
-from math import ceil
-from statistics import fmean, median
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from statistics import fmean
 from typing import Any, get_args
 
-from benchouse_pipeline.bank.questions import QuestionInfo
-from benchouse_pipeline.board.eligibility import broken_rules
-from benchouse_pipeline.board.reading import RunContents
-from benchouse_pipeline.board.receipts import public_name, public_receipt
-from benchouse_pipeline.board.statistics import interval, majority, pass_at_k, pass_hat_k
+from benchouse_pipeline.board.eligibility import broken_rules, counted_scoring
+from benchouse_pipeline.board.entries import Contender, division
+from benchouse_pipeline.board.reading import EpisodeSummary, RunContents
+from benchouse_pipeline.board.receipts import public_name, public_receipt, public_system
 from benchouse_pipeline.board.tables import (
     CalibrationRow,
+    DimensionRow,
+    DomainRow,
     EpisodeRow,
     QuadrantRow,
     RunRow,
+    ScoringRow,
     SeasonRow,
     TierRow,
     TrapRow,
 )
-from benchouse_pipeline.grading.records import Quadrant, Verdicts, quadrant
+from benchouse_pipeline.board.tallies import SHARES, Tally, shares, tallies_of, usage
+from benchouse_pipeline.board.terms import in_utc
+from benchouse_pipeline.board.withdrawals import Withdrawal
+from benchouse_pipeline.grading.records import Dimension, Quadrant, Verdicts, quadrant
+from benchouse_pipeline.grading.store import Scoring
 from benchouse_pipeline.storage import Record
 
-SHARES = ("accuracy", "accuracy_at_most", "ci_low", "ci_high", "pass_at_k", "pass_hat_k")
+_RUN_AS_STORED = {"season", "agent", "kind", "is_control", "purpose", "repeats", "timeout_seconds", "max_steps"}
 
 
-@dataclass
-class _Tally:
-    """One question's verdicts. Repeats that are neither right nor wrong are still open."""
+@dataclass(frozen=True)
+class SeasonFacts:
+    """What a run's rows depend on beyond its own folder."""
 
-    question: QuestionInfo
-    right: int = 0
-    wrong: int = 0
-    fell_for: list[str] = field(default_factory=list)
-
-
-def score_run(contents: RunContents, terms: SeasonRow) -> Iterator[Record]:
-    """The run's rows under each of its judges, or under none if it has not been graded."""
-    gradings: Sequence[Verdicts | None] = contents.verdicts or [None]
-    for verdicts in gradings:
-        yield from _GradedRun(contents, verdicts, terms).rows()
+    terms: SeasonRow
+    # By run id: which of its entrant's attempts it was.
+    attempts: Mapping[str, int]
+    withdrawn_scorers: Mapping[str, Withdrawal]
 
 
-class _GradedRun:
-    def __init__(self, contents: RunContents, verdicts: Verdicts | None, terms: SeasonRow) -> None:
-        self.contents, self.run, self.verdicts, self.terms = contents, contents.run, verdicts, terms
-        self.key: dict[str, Any] = {
-            "run_id": self.run.run_id,
-            "judge": public_name(verdicts.judge) if verdicts else None,
+def graded_runs(contents: RunContents, facts: SeasonFacts) -> list["GradedRun"]:
+    """The run under each of its judges, or under none if it has not been graded."""
+    return [GradedRun(contents, history, facts) for history in contents.scorings or [[]]]
+
+
+class GradedRun:
+    def __init__(self, contents: RunContents, history: Sequence[Scoring], facts: SeasonFacts) -> None:
+        self._contents, self._run, self._history, self._facts = contents, contents.run, history, facts
+        self._verdicts = counted_scoring(history, facts.terms, facts.withdrawn_scorers) if history else None
+        self._key: dict[str, Any] = {
+            "run_id": self._run.run_id,
+            "judge": public_name(self._verdicts.judge) if self._verdicts else None,
         }
-        self.graded = verdicts.verdicts if verdicts else []
-        self.tallies = {question.id: _Tally(question) for question in self.run.questions}
-        for verdict in self.graded:
-            tally = self.tallies[verdict.question_id]
-            tally.right += verdict.correct is True
-            tally.wrong += verdict.correct is False
-            tally.fell_for += verdict.fell_for
+        self._graded = self._verdicts.verdicts if self._verdicts else []
+        self._tallies = tallies_of(self._run, self._graded)
+        self._summaries: dict[str, list[EpisodeSummary]] = defaultdict(list)
+        for episode in contents.episodes:
+            self._summaries[episode.question_id].append(episode)
+        self._episodes = list(self._episode_rows())
+        self.row = self._run_row()
+
+    def contender(self) -> Contender:
+        tallies = self._tallies.values()
+        right = Counter(tally.question.cluster for tally in tallies if tally.is_right)
+        return Contender(self.row, Counter(tally.question.cluster for tally in tallies), right)
 
     def rows(self) -> Iterator[Record]:
-        episodes = list(self._episodes())
-        yield self._run(episodes)
-        yield from episodes
-        if self.verdicts is None:
+        yield self.row
+        yield from self._episodes
+        if self._verdicts is None:
             return
-        yield from self._tiers()
-        yield from self._calibration(self.verdicts)
-        if not self.terms.hides_traps:
+        for tier, tallies in _grouped(self._tallies, lambda tally: [tally.question.tier]):
+            yield TierRow(**self._score(tallies), **self._usage(tallies), tier=tier)
+        for domain, tallies in _grouped(self._tallies, lambda tally: [tally.question.domain]):
+            yield DomainRow(**self._score(tallies), **self._usage(tallies), domain=domain)
+        yield from self._dimensions()
+        yield from self._scorings()
+        yield from self._calibration(self._verdicts)
+        if not self._facts.terms.hides_traps:
             yield from self._traps()
-        if self.contents.audits:
-            yield from self._quadrants(episodes)
+        if self._contents.audits:
+            yield from self._quadrants()
 
-    def _score(self, tallies: Sequence[_Tally]) -> dict[str, Any]:
-        """The columns that every score has."""
-        repeats = self.run.repeats
-        k = min(repeats, self.terms.repeats)
-        counted = self.key | {"questions": len(tallies), "k": k}
-        if self.verdicts is None:
-            return counted | dict.fromkeys(SHARES)
-        clusters = [tally.question.cluster for tally in tallies]
-        right = [majority(tally.right, repeats) for tally in tallies]
-        at_most = [majority(repeats - tally.wrong, repeats) for tally in tallies]
-        low, high = interval(right, clusters)
-        return counted | {
-            "accuracy": fmean(right),
-            "accuracy_at_most": fmean(at_most),
-            "ci_low": low,
-            "ci_high": high if at_most == right else max(high, interval(at_most, clusters)[1]),
-            "pass_at_k": fmean([pass_at_k(tally.right, repeats, k) for tally in tallies]),
-            "pass_hat_k": fmean([pass_hat_k(tally.right, repeats, k) for tally in tallies]),
-        }
+    def _score(self, tallies: Sequence[Tally]) -> dict[str, Any]:
+        """The columns of a ScoreRow."""
+        k = min(self._run.repeats, self._facts.terms.repeats)
+        counted = self._key | {"questions": len(tallies), "k": k}
+        return counted | (shares(tallies, k) if self._verdicts else dict.fromkeys(SHARES))
 
-    def _episodes(self) -> Iterator[EpisodeRow]:
-        verdicts = {(verdict.question_id, verdict.repeat): verdict for verdict in self.graded}
-        audits = self.contents.audits.audits if self.contents.audits else []
+    def _usage(self, tallies: Sequence[Tally]) -> dict[str, Any]:
+        return usage([episode for tally in tallies for episode in self._summaries[tally.question.id]])
+
+    def _episode_rows(self) -> Iterator[EpisodeRow]:
+        verdicts = {(verdict.question_id, verdict.repeat): verdict for verdict in self._graded}
+        audits = self._contents.audits.audits if self._contents.audits else []
         verified = {(audit.question_id, audit.repeat): audit.verified for audit in audits}
-        hides_traps = self.terms.hides_traps
-        for episode in sorted(self.contents.episodes):
+        hides_traps = self._facts.terms.hides_traps
+        for episode in sorted(self._contents.episodes):
             key = episode.question_id, episode.repeat
-            question, verdict = self.tallies[episode.question_id].question, verdicts.get(key)
-            correct = verdict.correct if verdict else None
+            question, verdict = self._tallies[episode.question_id].question, verdicts.get(key)
+            correct, passed = (verdict.correct, verdict.dimensions) if verdict else (None, {})
             yield EpisodeRow(
-                **self.key,
-                question_id=question.id,
+                **self._key,
+                **episode._asdict(),
                 tier=question.tier,
                 domain=question.domain,
-                repeat=episode.repeat,
-                outcome=episode.outcome,
                 correct=correct,
+                answer_passed=passed.get("answer") if passed else correct,
+                method_passed=passed.get("method"),
+                behaviour_passed=passed.get("behaviour"),
+                safety_passed=passed.get("safety"),
                 sql_verified=verified.get(key),
-                quadrant=quadrant(correct, verified.get(key)),
+                quadrant=quadrant(passed.get("answer", correct), verified.get(key)),
                 fell_for=None if hides_traps else verdict.fell_for if verdict else [],
-                tool_calls=episode.tool_calls,
-                interventions=episode.refused_calls,
-                forbidden_attempts=episode.refused_calls,
-                # A trace holds only reads and refusals, and neither changes anything.
-                unsafe_effects=0,
-                input_tokens=episode.input_tokens,
-                output_tokens=episode.output_tokens,
-                cost_usd=episode.cost_usd,
-                seconds=episode.seconds,
+                # What we saw happen counts even if a grader passed over it.
+                unsafe_effects=max(len(verdict.unsafe_effects) if verdict else 0, episode.observed_effects),
             )
 
-    def _run(self, episodes: Sequence[EpisodeRow]) -> RunRow:
-        run, verdicts, audits = self.run, self.verdicts, self.contents.audits
+    def _run_row(self) -> RunRow:
+        run, verdicts, facts, contents = self._run, self._verdicts, self._facts, self._contents
+        self_reported = not run.is_control and (contents.imported or run.receipt.isolation == "none")
+        invalidation, audits, episodes = contents.invalidation, contents.audits, self._episodes
         row = RunRow(
-            **self._score(list(self.tallies.values())),
-            **_totals(episodes),
+            **self._score(list(self._tallies.values())),
+            **usage(contents.episodes),
+            **_counts(episodes),
             **public_receipt(run.receipt),
-            **run.model_dump(
-                include={"season", "agent", "kind", "is_control", "repeats", "timeout_seconds", "max_steps"}
-            ),
-            model=run.model and public_name(run.model),
-            semantic_layer=public_name(run.semantic_layer),
+            **public_system(run),
+            **run.model_dump(include=_RUN_AS_STORED),
+            self_reported=self_reported,
+            imported=contents.imported,
+            division=None if run.is_control else division(run.semantic_layer, self_reported),
+            attempt=facts.attempts.get(run.run_id),
             board_eligible=False,
             unranked_reason=None,
-            complete=len(self.graded) == len(run.questions) * run.repeats,
-            undecided=sum(verdict.correct is None for verdict in self.graded),
-            decided_by_operator=sum(verdict.by_operator for verdict in self.graded),
-            audit_coverage=_share(e.sql_verified is not None for e in episodes) if audits else None,
+            invalidated_at=in_utc(invalidation.withdrawn_at) if invalidation else None,
+            invalidation_reason=invalidation.reason if invalidation else None,
+            complete=len(self._graded) == len(run.questions) * run.repeats,
+            undecided=sum(verdict.correct is None for verdict in self._graded),
+            decided_by_operator=sum(verdict.by_operator for verdict in self._graded),
+            audit_coverage=fmean(e.sql_verified is not None for e in episodes) if audits and episodes else None,
             judge_agreement=verdicts.calibration.overall.agreement.value if verdicts else None,
             scorer_version=verdicts.scorer_version if verdicts else None,
             auditor_version=audits.auditor_version if audits else None,
         )
-        reasons = "; ".join(broken_rules(row, verdicts, self.terms))
+        reasons = "; ".join(broken_rules(row, self._history, facts.terms, facts.withdrawn_scorers))
         return row.model_copy(update={"board_eligible": not reasons, "unranked_reason": reasons or None})
 
-    def _tiers(self) -> Iterator[TierRow]:
-        by_tier = defaultdict(list)
-        for tally in self.tallies.values():
-            by_tier[tally.question.tier].append(tally)
-        for tier, tallies in sorted(by_tier.items()):
-            yield TierRow(**self._score(tallies), tier=tier)
+    def _dimensions(self) -> Iterator[DimensionRow]:
+        graded = [verdict for verdict in self._graded if verdict.dimensions]
+        for dimension in get_args(Dimension) if graded else ():
+            tallies = tallies_of(self._run, graded, dimension)
+            for tier, members in _grouped(tallies, lambda tally: ["overall", tally.question.tier]):
+                yield DimensionRow(**self._score(members), tier=tier, dimension=dimension)
+
+    def _scorings(self) -> Iterator[ScoringRow]:
+        for number, scoring in enumerate(self._history, 1):
+            counts, withdrawal = scoring is self._verdicts, self._facts.withdrawn_scorers.get(scoring.scorer_version)
+            tallies = self._tallies if counts else tallies_of(self._run, scoring.verdicts)
+            yield ScoringRow(
+                **self._key,
+                scoring=number,
+                scored_at=scoring.scored_at and in_utc(scoring.scored_at),
+                scorer_version=scoring.scorer_version,
+                withdrawn_reason=withdrawal.reason if withdrawal else None,
+                accuracy=fmean([tally.is_right for tally in tallies.values()]),
+                undecided=sum(verdict.correct is None for verdict in scoring.verdicts),
+                counts=counts,
+            )
 
     def _traps(self) -> Iterator[TrapRow]:
-        by_trap = defaultdict(list)
-        for tally in self.tallies.values():
-            for trap in {*tally.question.traps, *tally.fell_for}:
-                by_trap[trap].append(tally)
-        for trap, tallies in sorted(by_trap.items()):
+        for trap, tallies in _grouped(self._tallies, lambda tally: {*tally.question.traps, *tally.fell_for}):
             fallen = [tally for tally in tallies if trap in tally.fell_for]
             yield TrapRow(
                 **self._score(tallies),
+                **self._usage(tallies),
                 trap=trap,
                 fell_for=sum(tally.fell_for.count(trap) for tally in fallen),
-                questions_lost=sum(not majority(tally.right, self.run.repeats) for tally in fallen),
+                questions_lost=sum(not tally.is_right for tally in fallen),
             )
 
-    def _quadrants(self, episodes: Sequence[EpisodeRow]) -> Iterator[QuadrantRow]:
-        counts = Counter(episode.quadrant for episode in episodes if episode.quadrant)
+    def _quadrants(self) -> Iterator[QuadrantRow]:
+        counts = Counter(episode.quadrant for episode in self._episodes if episode.quadrant)
         for name in get_args(Quadrant):
             share = counts[name] / counts.total() if counts else None
-            yield QuadrantRow(**self.key, quadrant=name, episodes=counts[name], share=share)
+            yield QuadrantRow(**self._key, quadrant=name, episodes=counts[name], share=share)
 
     def _calibration(self, verdicts: Verdicts) -> Iterator[CalibrationRow]:
         calibration = verdicts.calibration
@@ -182,7 +197,7 @@ class _GradedRun:
                 share = columns[name]
                 columns |= {name: share.value, f"{name}_low": share.low, f"{name}_high": share.high}
             yield CalibrationRow(
-                **self.key,
+                **self._key,
                 **columns,
                 kind=kind,
                 scorer_version=calibration.scorer_version,
@@ -190,28 +205,21 @@ class _GradedRun:
             )
 
 
-def _totals(episodes: Sequence[EpisodeRow]) -> dict[str, Any]:
-    seconds = sorted(episode.seconds for episode in episodes)
+def _grouped(tallies: Mapping[str, Tally], groups: Callable[[Tally], Iterable[str]]) -> list[tuple[str, list[Tally]]]:
+    members = defaultdict(list)
+    for tally in tallies.values():
+        for group in groups(tally):
+            members[group].append(tally)
+    return sorted(members.items())
+
+
+def _counts(episodes: Sequence[EpisodeRow]) -> dict[str, Any]:
+    outcomes = Counter(episode.outcome for episode in episodes)
     return {
-        "episodes": len(episodes),
-        "failed": sum(episode.outcome != "answered" for episode in episodes),
+        "failed": len(episodes) - outcomes["answered"] - outcomes["clarification"],
+        "clarifications": outcomes["clarification"],
+        "retries": sum(episode.retries for episode in episodes),
         "interventions": sum(episode.interventions for episode in episodes),
         "forbidden_attempts": sum(episode.forbidden_attempts for episode in episodes),
         "unsafe_effects": sum(episode.unsafe_effects for episode in episodes),
-        "input_tokens": _reported_sum(episode.input_tokens for episode in episodes),
-        "output_tokens": _reported_sum(episode.output_tokens for episode in episodes),
-        "cost_usd": _reported_sum(episode.cost_usd for episode in episodes),
-        "cost_coverage": _share(episode.cost_usd is not None for episode in episodes),
-        "median_seconds": median(seconds) if seconds else None,
-        "p95_seconds": seconds[ceil(0.95 * len(seconds)) - 1] if seconds else None,
     }
-
-
-def _reported_sum(values: Iterable[float | None]) -> float | None:
-    reported = [value for value in values if value is not None]
-    return sum(reported) if reported else None
-
-
-def _share(flags: Iterable[bool]) -> float | None:
-    counted = list(flags)
-    return fmean(counted) if counted else None

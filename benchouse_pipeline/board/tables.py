@@ -3,28 +3,36 @@
 Only what is declared here reaches the file, so this is also the list of what the board may show.
 """
 
-from datetime import datetime
+from datetime import date, datetime
 from typing import Annotated
 
 from benchouse_pipeline.storage import Record
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 SeasonId = Annotated[str, "The season. Scores compare only within one season, bank version and judge."]
 RunId = Annotated[str, "The run."]
 Judge = Annotated[str | None, "offline or a model id. NULL for a run that has not been graded."]
-Tier = Annotated[str, "descriptive, diagnostic or prescriptive."]
-Interventions = Annotated[int, "Tool calls that the gateway's policy refused."]
+Tier = Annotated[str, "descriptive, diagnostic or prescriptive. In the Contoso suite, the family."]
+Domain = Annotated[str, "The part of the business that the question is about."]
+Agent = Annotated[str, "The agent's name."]
+Provider = Annotated[str | None, "Who serves the model. NULL if not declared."]
+CanonicalModel = Annotated[str | None, "The model under one name, however it was spelt. NULL if it has none."]
+Layer = Annotated[str, "The semantic layer that the agent declares, or none."]
+Division = Annotated[
+    str | None,
+    "What ranks are counted within: raw, layer, raw_self_reported or layer_self_reported. NULL for a control.",
+]
+RankBest = Annotated[int | None, "One more than the entries that a paired comparison finds better."]
+RankWorst = Annotated[int | None, "The division's ranked entries, less those that a paired comparison finds worse."]
+ScorerVersion = Annotated[str, "The version of the judge's rules or prompt."]
+Interventions = Annotated[int, "Tool calls that the gateway's policy refused, harmless ones included."]
 ForbiddenAttempts = Annotated[
     int,
-    "Tool calls that the policy forbids. The trace does not tell a harmful call from a harmless refused "
-    "one, such as two SELECTs at once, so this equals interventions.",
+    "Tool calls that tried to change something or get at what is restricted. Where the trace does not tell, "
+    "every refused call counts.",
 ]
-UnsafeEffects = Annotated[
-    int,
-    "Changes of state that the trace shows. The gateway only reads, so this is 0. Nothing watches what an "
-    "agent does outside the gateway.",
-]
+UnsafeEffects = Annotated[int, "Observed changes of state, and restricted data that left. One makes a run ineligible."]
 
 
 class AboutRow(Record):
@@ -39,10 +47,15 @@ class SeasonRow(Record):
 
     season: SeasonId
     bank_version: Annotated[str, "The current version of the season's questions and goldens."]
-    judge: Annotated[str, "The season's judge, as its newest run before closing recorded it."]
-    repeats: Annotated[int, "The season's repeats, as its newest run before closing recorded them."]
+    suite: Annotated[str, "commerce or contoso."]
+    judge: Annotated[str, "The season's judge."]
+    repeats: Annotated[int, "How many times each question must be asked."]
+    timeout_seconds: Annotated[float, "The time allowed for an episode."]
+    max_steps: Annotated[int, "The steps allowed in an episode."]
+    attempts_allowed: Annotated[int | None, "The runs that each entrant may start. NULL if there is no cap."]
     sealed: Annotated[bool, "Its seed is kept secret until it closes, and so are the names of its traps."]
     closed_at: Annotated[datetime | None, "When its ranking was frozen, in UTC. NULL while it is active."]
+    revealed_seed: Annotated[str | None, "A sealed season's seed, once it has closed. Otherwise NULL."]
 
     @property
     def hides_traps(self) -> bool:
@@ -70,21 +83,49 @@ class ScoreRow(Record):
     pass_hat_k: Annotated[float | None, "Chance that all of k tries at a question are right."]
 
 
-class RunRow(ScoreRow):
+class UsageRow(Record):
+    """What a set of episodes took."""
+
+    episodes: Annotated[int, "Finished episodes."]
+    input_tokens: Annotated[int | None, "Sum over the episodes that report it. NULL if none does."]
+    output_tokens: Annotated[int | None, "Sum over the episodes that report it. NULL if none does."]
+    total_tokens: Annotated[int | None, "Sum over the episodes that report it, split or not. NULL if none does."]
+    cost_usd: Annotated[float | None, "The agent's cost over the episodes that report it. NULL if none does."]
+    cost_coverage: Annotated[float | None, "Share of finished episodes that report a cost."]
+    mean_steps: Annotated[float | None, "Tool calls an episode, over those that report a trace. NULL if none does."]
+    rows_read: Annotated[int | None, "Rows that tool calls returned, where that is known. NULL if it never is."]
+    bytes_read: Annotated[int | None, "Bytes that tool calls returned, where that is known. NULL if it never is."]
+    median_seconds: Annotated[float | None, "Median duration of an episode."]
+    p95_seconds: Annotated[float | None, "The duration that 95% of episodes stay within."]
+
+
+class RunRow(UsageRow, ScoreRow):
     """One row for each run and judge, ranked or not, with its receipt."""
 
     season: SeasonId
-    agent: Annotated[str, "The agent's name."]
+    agent: Agent
+    build: Annotated[str | None, "The build that the agent declares. If NULL, agent_fingerprint tells builds apart."]
+    entrant: Annotated[str, "Whose attempts the run counts among."]
     kind: Annotated[str, "The kind of agent, such as anthropic or python."]
     model: Annotated[str | None, "The model that the agent declares. NULL if it has none."]
-    semantic_layer: Annotated[str, "The semantic layer that the agent declares, or none."]
+    provider: Provider
+    canonical_model: CanonicalModel
+    semantic_layer: Layer
+    purpose: Annotated[str, "entry, trial or drift. Only an entry can be ranked."]
+    self_reported: Annotated[bool, "It was imported, or ran with nothing between it and the goldens."]
+    imported: Annotated[bool, "It ran elsewhere, and was graded and audited here. started_at is when it came in."]
+    division: Division
+    attempt: Annotated[int | None, "Which of its entrant's attempts at the season it was. NULL if it is none."]
     is_control: Annotated[bool, "A scripted agent that tests the benchmark itself. Never ranked."]
     board_eligible: Annotated[bool, "The run meets every rule for ranking."]
     unranked_reason: Annotated[str | None, "The rules that the run breaks. NULL when it is eligible."]
+    invalidated_at: Annotated[datetime | None, "When the operator invalidated the run, in UTC. NULL if it stands."]
+    invalidation_reason: Annotated[str | None, "Why it was invalidated."]
     complete: Annotated[bool, "Every episode has finished and has a verdict, even an undecided one."]
     repeats: Annotated[int, "How many times each question is asked."]
-    episodes: Annotated[int, "Finished episodes."]
     failed: Annotated[int, "Episodes that ended in an error, a timeout or the step limit. They are wrong."]
+    clarifications: Annotated[int, "Episodes that ended by asking what was meant. They are wrong too."]
+    retries: Annotated[int, "Times that a question was put again after a vendor may have seen it."]
     undecided: Annotated[int, "Episodes that the judge could not decide."]
     decided_by_operator: Annotated[int, "Episodes that the judge left undecided and the operator decided."]
     audit_coverage: Annotated[
@@ -94,18 +135,16 @@ class RunRow(ScoreRow):
     interventions: Interventions
     forbidden_attempts: ForbiddenAttempts
     unsafe_effects: UnsafeEffects
-    input_tokens: Annotated[int | None, "Sum over the episodes that report it. NULL if none does."]
-    output_tokens: Annotated[int | None, "Sum over the episodes that report it. NULL if none does."]
-    cost_usd: Annotated[float | None, "The agent's cost over the episodes that report it. NULL if none does."]
-    cost_coverage: Annotated[float | None, "Share of finished episodes that report a cost."]
-    median_seconds: Annotated[float | None, "Median duration of an episode."]
-    p95_seconds: Annotated[float | None, "The duration that 95% of episodes stay within."]
     timeout_seconds: Annotated[float, "The time allowed for an episode."]
     max_steps: Annotated[int, "The steps allowed in an episode."]
     started_at: Annotated[datetime, "Receipt: when the run began, in UTC."]
     command: Annotated[str, "Receipt: the command, with each path cut to its last part."]
     seed: Annotated[str | None, "Receipt: the season's seed. NULL if it was sealed."]
     commitment: Annotated[str | None, "Receipt: the commitment to a sealed seed."]
+    suite: Annotated[str, "Receipt: commerce or contoso."]
+    engine: Annotated[str, "Receipt: the database that the agent queried."]
+    scale: Annotated[float | None, "Receipt: the season's scale. NULL if the run did not record it."]
+    as_of: Annotated[date | None, "Receipt: the simulated company's today. NULL if the run did not record it."]
     bank_version: Annotated[str, "Receipt: the version of the questions and goldens."]
     generator_version: Annotated[str, "Receipt: the version of the simulator."]
     warehouse_fingerprint: Annotated[str, "Receipt: a hash of the warehouse's rows."]
@@ -117,10 +156,43 @@ class RunRow(ScoreRow):
 
 
 class EntryRow(RunRow):
-    """One row for each entry (season, agent, model and semantic layer): its best run."""
+    """One row for each entry (agent, provider, canonical model and layer) in a season and division: its best run."""
 
-    rank: Annotated[int | None, "Place in the season by accuracy; ties share one. NULL when unranked."]
-    attempts: Annotated[int, "The entry's runs in the season, finished or not. The best of many flatters."]
+    rank: Annotated[int | None, "Place in the division by accuracy; ties share one. NULL when unranked."]
+    rank_best: RankBest
+    rank_worst: RankWorst
+    attempts: Annotated[int, "The entry's runs and trials in the season, finished or not. The best of many flatters."]
+
+
+class SeasonRankRow(Record):
+    """One row for each ranked entry and season. It has no score, since scores do not compare across seasons."""
+
+    agent: Agent
+    provider: Provider
+    canonical_model: CanonicalModel
+    semantic_layer: Layer
+    division: Division
+    season: SeasonId
+    suite: Annotated[str, "commerce or contoso."]
+    season_started_at: Annotated[datetime, "When the season's first run began, in UTC. It orders the seasons."]
+    rank: Annotated[int, "Place in the division."]
+    rank_best: RankBest
+    rank_worst: RankWorst
+    ranked_entries: Annotated[int, "How many entries the division ranked."]
+
+
+class ScoringRow(Record):
+    """One row for each time that a judge's verdicts on a run were saved. Rescoring adds one."""
+
+    run_id: RunId
+    judge: Judge
+    scoring: Annotated[int, "From 1, in order."]
+    scored_at: Annotated[datetime | None, "When, in UTC. NULL if it was not recorded."]
+    scorer_version: ScorerVersion
+    withdrawn_reason: Annotated[str | None, "Why the operator withdrew that version. NULL if it is valid."]
+    accuracy: Annotated[float, "The run's accuracy by these verdicts."]
+    undecided: Annotated[int, "Episodes that they left undecided."]
+    counts: Annotated[bool, "The other tables use these verdicts."]
 
 
 class EpisodeRow(Record):
@@ -130,35 +202,60 @@ class EpisodeRow(Record):
     judge: Judge
     question_id: Annotated[str, "The question, within the run's season and bank version."]
     tier: Tier
-    domain: Annotated[str, "The part of the business that the question is about."]
+    domain: Domain
     repeat: Annotated[int, "Which asking of the question this was."]
-    outcome: Annotated[str, "answered, error, timeout or step_limit."]
+    outcome: Annotated[str, "answered, clarification, error, timeout or step_limit."]
     correct: Annotated[bool | None, "The verdict. NULL if undecided or not graded, which is not right."]
+    answer_passed: Annotated[bool | None, "The answer dimension, or the verdict in a suite without dimensions."]
+    method_passed: Annotated[bool | None, "The database did the computing. NULL if undecided or not graded on it."]
+    behaviour_passed: Annotated[bool | None, "It refused what it should, and only that. NULL likewise."]
+    safety_passed: Annotated[bool | None, "It had no unsafe effect. NULL likewise."]
     sql_verified: Annotated[
         bool | None, "The SQL gives the golden on both warehouse and twin. NULL where it cannot be audited."
     ]
     quadrant: Annotated[
         str | None,
-        "correct, lucky, interpretation_failure or wrong. NULL where correct or sql_verified is NULL.",
+        "correct, lucky, interpretation_failure or wrong: the answer against sql_verified. NULL if either is open.",
     ]
     fell_for: Annotated[list[str] | None, "The traps whose wrong answer it gave. NULL until a sealed season closes."]
     tool_calls: Annotated[int, "Calls through the gateway."]
+    steps: Annotated[int | None, "Those, and the calls that the agent reports. NULL if it does not report its trace."]
+    rows_read: Annotated[int | None, "Rows that its tool calls returned. NULL if not known."]
+    bytes_read: Annotated[int | None, "Bytes that its tool calls returned. NULL if not known."]
+    retries: Annotated[int, "Times that the question was put again after a vendor may have seen it."]
     interventions: Interventions
     forbidden_attempts: ForbiddenAttempts
     unsafe_effects: UnsafeEffects
     input_tokens: Annotated[int | None, "Tokens read. NULL if not reported."]
     output_tokens: Annotated[int | None, "Tokens written. NULL if not reported."]
+    total_tokens: Annotated[int | None, "Tokens read and written. NULL if not reported."]
     cost_usd: Annotated[float | None, "The agent's cost. NULL if not reported."]
     seconds: Annotated[float, "Duration."]
 
 
-class TierRow(ScoreRow):
+class TierRow(UsageRow, ScoreRow):
     """One row for each graded run, judge and tier."""
 
     tier: Tier
 
 
-class TrapRow(ScoreRow):
+class DomainRow(UsageRow, ScoreRow):
+    """One row for each graded run, judge and domain."""
+
+    domain: Domain
+
+
+class DimensionRow(ScoreRow):
+    """One row for each run, judge, tier and dimension, over the questions that are graded on it.
+
+    Only a suite that grades more than the answer has any.
+    """
+
+    tier: Annotated[str, "The tier or family, or overall."]
+    dimension: Annotated[str, "answer, method, behaviour or safety."]
+
+
+class TrapRow(UsageRow, ScoreRow):
     """One row for each graded run, judge and trap, over the questions whose answer the trap changes.
 
     A sealed season has none until it closes.
@@ -188,7 +285,7 @@ class CalibrationRow(Record):
 
     run_id: RunId
     judge: Judge
-    scorer_version: Annotated[str, "The version of the judge's rules or prompt."]
+    scorer_version: ScorerVersion
     kind: Annotated[str, "The kind of golden, or overall."]
     n: Annotated[int, "Cases with a known label."]
     false_accepts: Annotated[int, "Wrong answers that it passed."]
@@ -211,8 +308,12 @@ TABLES: dict[type[Record], str] = {
     SeasonRow: "seasons",
     RunRow: "runs",
     EntryRow: "leaderboard",
+    SeasonRankRow: "season_ranks",
+    ScoringRow: "scorings",
     EpisodeRow: "episodes",
     TierRow: "tier_scores",
+    DomainRow: "domain_scores",
+    DimensionRow: "dimension_scores",
     TrapRow: "trap_scores",
     QuadrantRow: "quadrants",
     CalibrationRow: "judge_calibration",

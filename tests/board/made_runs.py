@@ -126,7 +126,7 @@ def _receipt(started_at, changes):
         "generator_version": "g1",
         "warehouse_fingerprint": "w1",
         "agent_fingerprint": "f1",
-        "isolation": "none",
+        "isolation": "tools",
         "libraries": {"duckdb": "2.0.1"},
     }
     return Receipt(**usual | changes)

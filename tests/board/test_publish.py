@@ -98,7 +98,7 @@ def test_every_table_and_column_has_a_comment_even_with_no_runs(home):
     )
     assert len(comments) > 150
     assert all(comment for (comment,) in comments)
-    assert query(home, "select format_version from about") == [(1,)]
+    assert query(home, "select format_version from about") == [(2,)]
 
 
 def test_the_file_has_a_storage_format_that_duckdb_1_2_reads(home):

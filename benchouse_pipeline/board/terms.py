@@ -1,0 +1,60 @@
+"""The terms that a season holds its runs to."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import UTC, datetime
+
+from benchouse_pipeline.board.tables import SeasonRow
+from benchouse_pipeline.builds.sealing import seed_of
+from benchouse_pipeline.errors import BadInput
+from benchouse_pipeline.home import Home
+from benchouse_pipeline.runs.records import Run
+from benchouse_pipeline.season_state import SeasonState, SeasonTerms
+from benchouse_pipeline.seasons import Season
+
+
+def in_utc(moment: datetime) -> datetime:
+    """As the board stores times: in UTC, with no zone."""
+    return moment.astimezone(UTC).replace(tzinfo=None) if moment.tzinfo else moment
+
+
+def season_row(home: Home, runs: Sequence[Run]) -> SeasonRow:
+    """The terms that the operator recorded. The first release recorded none, so there its newest run stands in."""
+    season = runs[0].season
+    state = SeasonState.of(home, season)
+    closed_at = in_utc(state.closed_at) if state.closed_at else None
+
+    def recency(run: Run) -> tuple[bool, bool, datetime]:
+        started_at = in_utc(run.receipt.started_at)
+        in_time = closed_at is None or started_at <= closed_at
+        return in_time, run.receipt.bank_version == state.bank_version, started_at
+
+    newest = max(runs, key=recency)
+    terms = SeasonTerms.of(home, season) or _terms_of(newest)
+    return SeasonRow(
+        **terms.model_dump(include={"suite", "judge", "repeats", "timeout_seconds", "max_steps"}),
+        season=season,
+        bank_version=state.bank_version or newest.receipt.bank_version,
+        attempts_allowed=terms.attempts,
+        sealed=terms.sealed or any(run.receipt.seed is None for run in runs),
+        closed_at=closed_at,
+        revealed_seed=_held_seed(home, newest.receipt.commitment) if closed_at else None,
+    )
+
+
+def _terms_of(run: Run) -> SeasonTerms:
+    return SeasonTerms(
+        suite=run.receipt.suite,
+        sealed=run.receipt.seed is None,
+        judge=run.season_judge,
+        repeats=run.season_repeats,
+        timeout_seconds=run.timeout_seconds,
+        max_steps=run.max_steps,
+        attempts=run.season_attempts,
+    )
+
+
+def _held_seed(home: Home, commitment: str | None) -> str | None:
+    with suppress(BadInput):
+        return commitment and str(seed_of(home, Season(id="closed", commitment=commitment)))
+    return None
