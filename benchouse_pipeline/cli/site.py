@@ -1,5 +1,27 @@
 """`benchouse site` and `benchouse view`."""
 
+import sys
+from typing import Annotated
+
 import typer
 
+from benchouse_pipeline.home import Home
+
 app = typer.Typer(rich_markup_mode=None)
+
+
+@app.command()
+def view(port: Annotated[int, typer.Option(min=0, max=65535, help="By default, any free one.")] = 0) -> None:
+    """Read episodes beside their goldens and verdicts, in a browser.
+
+    The viewer is private: it listens on this machine's loopback address, and serves nothing without the token in
+    the address that it prints.
+    """
+    from benchouse_pipeline.pages.viewer.server import serve
+    from benchouse_pipeline.pages.viewer.sources import season_runs
+
+    def announce(address: str) -> None:
+        print("Open this address, and keep it from agents: it shows goldens. Ctrl-C stops it.", file=sys.stderr)
+        print(address, flush=True)
+
+    serve([season_runs(Home.from_env())], port, announce)

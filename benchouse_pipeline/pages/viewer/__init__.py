@@ -1,0 +1,1 @@
+"""The private viewer: episodes as conversations, beside their goldens and verdicts."""
