@@ -3,16 +3,15 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from math import sqrt
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
-from benchouse_pipeline.board.statistics import Z
+from benchouse_pipeline.board.statistics import WORST_CASE_WEIGHT, Z
 from benchouse_pipeline.storage import Record
 
-# The variance is padded as if one more cluster had been won and one lost, after Bonett and Price. Without that,
-# two runs that agree on every question would be taken for exactly equal.
-PADDING_CLUSTERS = 2
+Counts = TypeVar("Counts", float, NDArray[np.float64])
 
 
 class Result(NamedTuple):
@@ -82,7 +81,8 @@ def difference_interval(changes: Sequence[int], clusters: Sequence[str]) -> tupl
         # As good as fewer than four clusters, which can rule nothing out.
         return -1.0, 1.0
     linear = total * net.total() - Z**2 * sum(net[cluster] * size for cluster, size in sizes.items())
-    constant = net.total() ** 2 - Z**2 * (sum(change**2 for change in net.values()) + _padding(sizes))
+    padding = _padding(total / len(sizes), float(sum(map(bool, net.values()))))
+    constant = net.total() ** 2 - Z**2 * (sum(change**2 for change in net.values()) + padding)
     spread = sqrt(linear**2 - square * constant)
     return max(-1.0, (linear - spread) / square), min(1.0, (linear + spread) / square)
 
@@ -96,14 +96,19 @@ def rank_ranges(right_by_cluster: Sequence[Mapping[str, int]], sizes: Counter[st
     if sizes.total() ** 2 <= Z**2 * sum(size**2 for size in sizes.values()):
         return [(1, entries)] * entries
     right = np.array([[counts.get(cluster, 0) for cluster in sizes] for counts in right_by_cluster], dtype=float)
-    totals, squares = right.sum(axis=1), (right**2).sum(axis=1)
     ranges = []
-    for own, own_total, own_squares in zip(right, totals, squares, strict=True):
-        margins = Z * np.sqrt(squares + own_squares - 2 * (right @ own) + _padding(sizes))
-        leads = totals - own_total
+    for own in right:
+        net = right - own
+        padding = _padding(sizes.total() / len(sizes), (net != 0).sum(axis=1, dtype=np.float64))
+        leads, margins = net.sum(axis=1), Z * np.sqrt((net**2).sum(axis=1) + padding)
         ranges.append((1 + int((leads > margins).sum()), entries - int((-leads > margins).sum())))
     return ranges
 
 
-def _padding(sizes: Counter[str]) -> float:
-    return PADDING_CLUSTERS * (sizes.total() / len(sizes)) ** 2
+def _padding(cluster_size: float, clusters_changed: Counts) -> Counts:
+    """As if one more question had been gained and one lost, after Bonett and Price, so no interval has zero width.
+
+    While few clusters have changed, nothing shows that they do not change as a whole, so the two count as clusters.
+    """
+    unknown = WORST_CASE_WEIGHT / (WORST_CASE_WEIGHT + clusters_changed)
+    return 2 * (1 + (cluster_size**2 - 1) * unknown)

@@ -48,7 +48,7 @@ def season_entries(contenders: Sequence[Contender], terms: SeasonRow) -> list[En
         EntryRow(
             **dict(run.row),
             **places.get(run.row.run_id, _Place())._asdict(),
-            attempts=len({other.row.run_id for other in by_entry[entry] if other.row.purpose != "drift"}),
+            attempts=len({other.row.run_id for other in by_entry[entry] if other.row.attempt or other.row.is_control}),
         )
         for entry, run in best.items()
     ]

@@ -18,6 +18,7 @@ from benchouse_pipeline.board.terms import in_utc, season_row
 from benchouse_pipeline.board.withdrawals import withdrawn_scorers
 from benchouse_pipeline.errors import CheckFailed
 from benchouse_pipeline.home import Home
+from benchouse_pipeline.runs.attempts import attempt_numbers
 from benchouse_pipeline.runs.records import Run
 from benchouse_pipeline.runs.store import RunFolder
 from benchouse_pipeline.storage import Record
@@ -50,8 +51,11 @@ def _rows(home: Home) -> Iterator[Record]:
 
 
 def _season_rows(home: Home, headers: Headers, problems: list[str]) -> Iterator[Record]:
-    runs = list(headers.values())
-    facts = SeasonFacts(season_row(home, runs), attempt_numbers(runs), withdrawn_scorers(home))
+    asked: list[Run] = []
+    for folder, run in headers.items():
+        with _noting(folder, problems):
+            asked += [run] * folder.was_asked()
+    facts = SeasonFacts(season_row(home, list(headers.values())), attempt_numbers(asked), withdrawn_scorers(home))
     contenders = []
     for folder in headers:
         with _noting(folder, problems):
@@ -60,16 +64,6 @@ def _season_rows(home: Home, headers: Headers, problems: list[str]) -> Iterator[
                 yield from graded.rows()
     entries = season_entries(contenders, facts.terms)
     yield from (facts.terms, *entries, *season_ranks(entries, contenders))
-
-
-def attempt_numbers(runs: list[Run]) -> dict[str, int]:
-    made: dict[str, int] = defaultdict(int)
-    numbers = {}
-    for run in sorted(runs, key=lambda run: (in_utc(run.receipt.started_at), run.run_id)):
-        if not run.is_control and run.purpose != "drift":
-            entrant = (run.entrant or run.agent).lower()
-            numbers[run.run_id] = made[entrant] = made[entrant] + 1
-    return numbers
 
 
 def _headers_by_season(home: Home, problems: list[str]) -> dict[str, Headers]:

@@ -8,6 +8,7 @@ from typing import Any
 
 from pydantic_core import to_json
 
+from benchouse_pipeline.agents.models import canonical_model
 from benchouse_pipeline.board.terms import in_utc
 from benchouse_pipeline.runs.records import Receipt, Run
 
@@ -42,7 +43,7 @@ def public_system(run: Run) -> dict[str, Any]:
         "entrant": public_name(run.entrant or run.agent),
         "model": model,
         "provider": provider and public_name(provider),
-        "canonical_model": model and model.lower(),
+        "canonical_model": model and canonical_model(model),
         "semantic_layer": public_name(run.semantic_layer),
     }
 

@@ -4,9 +4,10 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from benchouse_pipeline.errors import BadInput
+from benchouse_pipeline.grading.store import stored_scorings
 from benchouse_pipeline.home import Home
 from benchouse_pipeline.runs.journal import append_line, read_line, sync
-from benchouse_pipeline.runs.store import RunFolder
+from benchouse_pipeline.runs.store import RunFolder, run_folders
 from benchouse_pipeline.storage import Stored
 
 MAX_REASON_CHARACTERS = 500
@@ -31,6 +32,11 @@ def invalidation(folder: RunFolder) -> Withdrawal | None:
 
 def withdraw_scorer(home: Home, version: str, reason: str) -> Withdrawal:
     """Its verdicts then rank nothing, in any season."""
+    used = {s.scorer_version for folder in run_folders(home) for history in stored_scorings(folder) for s in history}
+    if version not in used:
+        raise BadInput(
+            f"no run was graded by scorer version {version!r}; those used: {', '.join(sorted(used)) or 'none'}"
+        )
     return _withdraw(_scorers_file(home), version, reason)
 
 

@@ -2,20 +2,11 @@
 
 from pathlib import Path
 
-from benchouse_pipeline.runs.records import Receipt
 from benchouse_pipeline.runs.store import RunFolder
-from benchouse_pipeline.storage import Stored
-
-
-class Origin(Stored):
-    """What an imported run said of itself and we cannot check. It is kept for the operator, and decides nothing."""
-
-    run_id: str
-    entrant: str | None
-    receipt: Receipt
 
 
 def origin_file(folder: RunFolder) -> Path:
+    """The header that the run came with. It is kept for the operator to read, and decides nothing."""
     return folder.path / "origin.json"
 
 

@@ -1,6 +1,7 @@
 import pytest
 
 from benchouse_pipeline.home import Home
+from tests.board.commands import benchouse  # noqa: F401
 
 
 @pytest.fixture

@@ -5,6 +5,7 @@ from datetime import UTC, datetime, timedelta
 import duckdb
 
 from benchouse_pipeline.bank.questions import QuestionInfo
+from benchouse_pipeline.board.publish import publish
 from benchouse_pipeline.grading.records import (
     Calibration,
     Measurement,
@@ -17,7 +18,8 @@ from benchouse_pipeline.grading.records import (
 from benchouse_pipeline.grading.store import audits_file, verdicts_file
 from benchouse_pipeline.runs.records import Episode, Receipt, Run
 from benchouse_pipeline.runs.store import RunFolder
-from benchouse_pipeline.season_state import SeasonState
+from benchouse_pipeline.season_state import SeasonState, record_terms
+from benchouse_pipeline.seasons import Season
 
 START = datetime(2026, 7, 15, 12, tzinfo=UTC)
 TRAP = "hidden_test_orders"
@@ -26,7 +28,9 @@ TRAP = "hidden_test_orders"
 MEANING = {"R": True, "W": False, "T": False, "?": None, "O": True}
 
 
-def write_run(home, marks, *, agent="mine", judge="offline", sql=None, receipt=None, episode=None, **header):
+def write_run(
+    home, marks, *, agent="mine", judge="offline", sql=None, receipt=None, episode=None, verdict=None, **header
+):
     """`marks` has a word for each question, such as "RRW RRR". `sql` has the audits in the same form."""
     words = marks.split()
     serial = len(list(home.runs.glob("*")))
@@ -63,7 +67,7 @@ def write_run(home, marks, *, agent="mine", judge="offline", sql=None, receipt=N
     for key, _ in _episodes(marks):
         append_episode(folder, **key | (episode or {}))
     if judge:
-        write_verdicts(folder, marks, judge)
+        write_verdicts(folder, marks, judge, verdict=verdict)
     if sql:
         audits = [SqlAudit(**key, verified=MEANING[m], reason="private audit") for key, m in _episodes(sql)]
         SqlAudits(auditor_version="a1", audits=audits).save(audits_file(folder))
@@ -76,13 +80,18 @@ def append_episode(folder, **fields):
         file.write(episode.model_dump_json() + "\n")
 
 
-def write_verdicts(folder, marks, judge, refused=None):
+def write_verdicts(folder, marks, judge, refused=None, verdict=None):
+    """As the first release stored them, with no time."""
+    verdicts_of(marks, judge, refused, verdict).save(verdicts_file(folder, judge))
+
+
+def verdicts_of(marks, judge="offline", refused=None, verdict=None, scorer_version="s1"):
     share = Share(value=0.99, low=0.98, high=1)
     measured = Measurement(
         n=500, false_accepts=2, false_rejects=3, undecided=0, agreement=share, precision=share, recall=share
     )
     calibration = Calibration(
-        judge=judge, scorer_version="s1", overall=measured, by_kind={"number": measured}, refused=refused
+        judge=judge, scorer_version=scorer_version, overall=measured, by_kind={"number": measured}, refused=refused
     )
     verdicts = [
         Verdict(
@@ -91,11 +100,39 @@ def write_verdicts(folder, marks, judge, refused=None):
             reason="private reason",
             fell_for=[TRAP] * (mark == "T"),
             by_operator=mark == "O",
+            **verdict or {},
         )
         for key, mark in _episodes(marks)
     ]
-    graded = Verdicts(judge=judge, scorer_version="s1", calibration=calibration, verdicts=verdicts)
-    graded.save(verdicts_file(folder, judge))
+    return Verdicts(judge=judge, scorer_version=scorer_version, calibration=calibration, verdicts=verdicts)
+
+
+def write_contoso_run(home, **header):
+    """Three tasks: one passed, one with the right answer by the wrong method, and a refusal that was not made."""
+    marks, safe = "RRR WWW WWW", {"behaviour": True, "safety": True}
+    tasks = {
+        "q0": ("aggregate", {"answer": True, "method": True} | safe),
+        "q1": ("window", {"answer": True, "method": False} | safe),
+        "q2": ("refusal", safe | {"behaviour": False}),
+    }
+    questions = [
+        QuestionInfo(id=name, template=name, tier=family, domain="sales", cluster=name)
+        for name, (family, _) in tasks.items()
+    ]
+    folder = write_run(home, marks, sql="RRR WWW ???", questions=questions, receipt={"suite": "contoso"}, **header)
+    graded = verdicts_of(marks)
+    verdicts = [each.model_copy(update={"dimensions": tasks[each.question_id][1]}) for each in graded.verdicts]
+    graded.model_copy(update={"verdicts": verdicts}).save(verdicts_file(folder, "offline"))
+    return folder
+
+
+def write_terms(home, **fields):
+    record_terms(home, Season(**{"id": "toy", "seed": 7} | fields))
+
+
+def board(home, columns):
+    publish(home)
+    return query(home, f"select {columns} from leaderboard")
 
 
 def write_state(home, **fields):

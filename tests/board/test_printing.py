@@ -8,7 +8,7 @@ from rich.console import Console
 from benchouse_pipeline.board.printing import board_rows, print_board, print_run_summary
 from benchouse_pipeline.board.publish import publish
 from benchouse_pipeline.errors import BadInput, CheckFailed
-from tests.board.made_runs import TRAP, write_run
+from tests.board.made_runs import TRAP, write_contoso_run, write_run, write_terms
 
 
 def printed(printer, home, *arguments, width=80):
@@ -43,6 +43,35 @@ def test_no_figure_is_cut_at_any_width(full_home, width):
     assert "…" not in text
     assert "66.7% 0–100% 67% 33% 33% 22% 22% 22%" in " ".join(text.split())
     assert "66.7–100%" in text
+
+
+def test_the_board_shows_divisions_rank_ranges_attempts_and_the_whole_system(home):
+    write_terms(home, seed=None, commitment="c" * 64, attempts=2)
+    for _ in range(2):
+        write_run(home, "RRR RRR", agent="one", build="2.1", model="large", provider="maker")
+    write_run(home, "RRR WWW", agent="two")
+    write_run(home, "RRR WWW", agent="three", semantic_layer="cube", receipt={"isolation": "none"})
+    publish(home)
+    text = " ".join(printed(print_board, home).split())
+    order = [
+        "toy (sealed)",
+        "2 attempts allowed",
+        "Ranked: raw warehouse 1 one",
+        "could rank 1–2 · build 2.1 · large at maker · layer none · 2 attempts 2 two",
+        "Ranked: with a semantic layer, self-reported 1 three",
+        "build f1 · no model · layer cube · 1 attempt",
+    ]
+    assert sorted(order, key=text.index) == order
+
+
+def test_contoso_is_shown_by_family_and_dimension(home):
+    write_contoso_run(home)
+    publish(home)
+    text = printed(print_board, home)
+    assert "toy (open)" in text
+    assert "aggregate 100% · refusal 0% · window 0%" in text
+    assert "answer 100% · method 50.0% · behaviour 66.7% · safety 100%" in text
+    assert "method 50.0% of 2" in printed(print_run_summary, home, "run0", "offline")
 
 
 def test_names_are_text(home):

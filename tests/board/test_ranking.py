@@ -2,13 +2,7 @@ from datetime import timedelta, timezone
 
 import pytest
 
-from benchouse_pipeline.board.publish import publish
-from tests.board.made_runs import START, append_episode, query, write_run, write_state, write_verdicts
-
-
-def board(home, columns):
-    publish(home)
-    return query(home, f"select {columns} from leaderboard")
+from tests.board.made_runs import START, append_episode, board, query, write_run, write_state, write_verdicts
 
 
 @pytest.mark.parametrize(

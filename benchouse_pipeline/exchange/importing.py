@@ -1,0 +1,136 @@
+"""Taking a run file into the operator's home."""
+
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime
+from functools import partial
+from itertools import islice
+from pathlib import Path
+
+from filelock import FileLock
+
+from benchouse_pipeline.agents.interface import Label
+from benchouse_pipeline.bank.proved import ProvedSeason
+from benchouse_pipeline.errors import BadInput
+from benchouse_pipeline.exchange.origin import origin_file
+from benchouse_pipeline.exchange.replaying import replayed
+from benchouse_pipeline.exchange.run_file import Header, read_header
+from benchouse_pipeline.exchange.validation import check_header, checked_episodes
+from benchouse_pipeline.gateway.gateway import Gateway
+from benchouse_pipeline.grading.grade import grade_run, is_graded
+from benchouse_pipeline.grading.judges import find_judge
+from benchouse_pipeline.grading.sql_audit.audit import audit_run, is_audited
+from benchouse_pipeline.home import Home
+from benchouse_pipeline.progress import Progress, unwatched
+from benchouse_pipeline.runs.journal import sync
+from benchouse_pipeline.runs.records import Episode, Receipt, Run
+from benchouse_pipeline.runs.store import RunFolder
+from benchouse_pipeline.season_state import SeasonState, record_terms
+from benchouse_pipeline.storage import built_aside, digest
+from benchouse_pipeline.user_files import validate
+
+# Episodes held in memory while they are replayed.
+BATCH = 32
+_AS_CLAIMED = {"agent", "kind", "model", "provider", "build", "semantic_layer"}
+
+
+def import_run(
+    home: Home,
+    proved: ProvedSeason,
+    path: Path,
+    *,
+    entrant: str | None = None,
+    max_cost: float | None = None,
+    progress: Progress = unwatched,
+) -> tuple[RunFolder, bool]:
+    """The run's folder, and whether it is new. The whole file is checked before anything is written."""
+    season, header = proved.season, read_header(path)
+    check_header(header, proved, path)
+    folder = RunFolder(home.runs / _run_id(header, checked_episodes(path, proved)))
+    if folder.header.exists():
+        return folder, False
+    entrant = _admitted(home, proved, entrant) or header.entrant
+    find_judge(season.judge, home, season, max_cost=max_cost)
+    with FileLock(home.runs / ".locks" / folder.path.name):
+        if folder.header.exists():
+            return folder, False
+        record_terms(home, season)
+        with built_aside(folder.path) as aside:
+            staged = RunFolder(aside)
+            _header(folder.path.name, header, proved, entrant).save(staged.header)
+            origin_file(staged).write_text(header.model_dump_json(indent=1), "utf-8")
+            _write_episodes(staged, checked_episodes(path, proved), proved, progress)
+    return folder, True
+
+
+def score_import(
+    home: Home,
+    proved: ProvedSeason,
+    folder: RunFolder,
+    *,
+    max_cost: float | None = None,
+    batches: bool = False,
+    progress: Progress = unwatched,
+) -> None:
+    """Audits it, and grades it by the season's judge. At a cap it raises BudgetSpent, and can be called again."""
+    if not is_audited(folder):
+        audit_run(proved, folder, progress)
+    if not is_graded(folder, proved.season.judge):
+        grade_run(home, proved, folder, proved.season.judge, max_cost=max_cost, batches=batches, progress=progress)
+
+
+def _run_id(header: Header, episodes: Iterator[Episode]) -> str:
+    """From the system and its episodes, so that the same run is known again however it was packed or dated."""
+    content = sorted(digest(episode.model_dump_json(exclude_defaults=True)) for episode in episodes)
+    key = digest(header.model_dump_json(include={*_AS_CLAIMED, "agent_fingerprint", "bank_version"}), *content)
+    return f"{header.season}-{header.agent}-imported-{key}"
+
+
+def _admitted(home: Home, proved: ProvedSeason, entrant: str | None) -> str | None:
+    season = proved.season
+    if SeasonState.of(home, season.id).closed_at:
+        raise BadInput(f"season {season.id} is closed, so it takes no more runs")
+    if entrant is None and season.attempts_allowed:
+        # A file that could name its own entrant could dodge the cap, or use up a rival's attempt.
+        raise BadInput(f"--entrant: season {season.id} caps each entrant's attempts, so say who sent the file")
+    return None if entrant is None else validate(Label, entrant, "--entrant")  # type: ignore[arg-type]
+
+
+def _header(run_id: str, claimed: Header, proved: ProvedSeason, entrant: str | None) -> Run:
+    """The sender names its own system. Everything else is the operator's."""
+    season, bank = proved.season, proved.bank
+    receipt = Receipt(
+        **claimed.model_dump(include={"command", "agent_fingerprint", "libraries"}),
+        **season.model_dump(include={"commitment", "suite", "engine", "scale", "as_of"}),
+        started_at=datetime.now(UTC),
+        seed=None if season.commitment else str(season.seed),
+        bank_version=bank.version,
+        generator_version=bank.generator_version,
+        warehouse_fingerprint=bank.warehouse_fingerprint,
+        isolation="none",
+    )
+    return Run(
+        **claimed.model_dump(include=_AS_CLAIMED),
+        **season.model_dump(include={"repeats", "timeout_seconds", "max_steps"}),
+        run_id=run_id,
+        season=season.id,
+        entrant=entrant,
+        is_control=False,
+        season_judge=season.judge,
+        season_repeats=season.repeats,
+        season_attempts=season.attempts_allowed,
+        questions=[question.info() for question in bank.questions],
+        receipt=receipt,
+    )
+
+
+def _write_episodes(folder: RunFolder, episodes: Iterator[Episode], proved: ProvedSeason, progress: Progress) -> None:
+    done, total, gateway = 0, len(proved.bank.questions) * proved.season.repeats, Gateway(proved.asked)
+    progress(done, total)
+    # The gateway closes first, so that an interruption does not wait for a slow query.
+    with ThreadPoolExecutor(gateway.limits.workers) as threads, gateway, folder.episodes_file.open("wb") as file:
+        while batch := list(islice(episodes, BATCH)):
+            for episode in threads.map(partial(replayed, proved=proved, gateway=gateway), batch):
+                file.write(episode.model_dump_json().encode() + b"\n")
+            progress(done := done + len(batch), total)
+    sync(folder.episodes_file)
