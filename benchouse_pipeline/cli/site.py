@@ -1,13 +1,25 @@
 """`benchouse site` and `benchouse view`."""
 
 import sys
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from benchouse_pipeline.cli.terminal import printable
 from benchouse_pipeline.home import Home
 
 app = typer.Typer(rich_markup_mode=None)
+
+
+@app.command()
+def site(out: Annotated[Path, typer.Option(metavar="DIR", help="A new or empty folder, or an earlier site.")]) -> None:
+    """Build the public site: static files that work offline, with no question, golden or SQL."""
+    from benchouse_pipeline.pages.site.build import build_site
+
+    folder = out.expanduser()
+    files = build_site(Home.from_env(), folder)
+    print(f"Wrote {files:,} files. Open {printable(str(folder / 'index.html'))}")
 
 
 @app.command()

@@ -1,0 +1,75 @@
+"""The columns of leaderboard.duckdb that the site may show. Nothing else is read, so nothing else can leak.
+
+A new column stays private until it is named here. `episodes` is left out whole: its question ids name templates.
+"""
+
+from typing import NamedTuple
+
+
+class Allowed(NamedTuple):
+    # What one row is, for the page of downloads.
+    row: str
+    columns: tuple[str, ...]
+    # The rows that may be shown, as an SQL condition.
+    where: str = "true"
+
+
+_KEY = ("run_id", "judge")
+_SCORE = ("questions", "accuracy", "accuracy_at_most", "ci_low", "ci_high", "k", "pass_at_k", "pass_hat_k")
+_USAGE = (
+    *("episodes", "input_tokens", "output_tokens", "total_tokens", "cost_usd", "cost_coverage"),
+    *("mean_steps", "median_seconds", "p95_seconds"),
+)
+_ENTRY = ("season", "suite", "agent", "provider", "canonical_model", "semantic_layer", "division")
+_RANK = ("rank", "rank_best", "rank_worst")
+_RUN = (
+    *_KEY,
+    *_ENTRY,
+    *("model", "build", "kind", "entrant", "purpose", "attempt", "is_control", "self_reported", "imported"),
+    *("board_eligible", "unranked_reason", "invalidated_at", "invalidation_reason", "complete"),
+    *_SCORE,
+    *_USAGE,
+    *("failed", "clarifications", "retries", "undecided", "decided_by_operator", "audit_coverage", "judge_agreement"),
+    *("interventions", "forbidden_attempts", "unsafe_effects", "repeats", "timeout_seconds", "max_steps"),
+    *("started_at", "command", "seed", "commitment", "scale", "as_of", "engine", "isolation", "libraries"),
+    *("bank_version", "generator_version", "warehouse_fingerprint", "agent_fingerprint"),
+    *("scorer_version", "auditor_version"),
+)
+
+ALLOWED = {
+    "leaderboard": Allowed("entry, by its best run", (*_RANK, "attempts", *_RUN)),
+    "runs": Allowed("run and judge, ranked or not, with its receipt", _RUN),
+    "tier_scores": Allowed("run, judge and tier or family", (*_KEY, "tier", *_SCORE, *_USAGE)),
+    "domain_scores": Allowed("run, judge and domain", (*_KEY, "domain", *_SCORE, *_USAGE)),
+    "dimension_scores": Allowed("run, judge, family and dimension", (*_KEY, "tier", "dimension", *_SCORE)),
+    "trap_scores": Allowed(
+        "run, judge and trap, in closed seasons only",
+        (*_KEY, "trap", "fell_for", "questions_lost", *_SCORE),
+        where="run_id IN (SELECT run_id FROM runs JOIN seasons USING (season) WHERE closed_at IS NOT NULL)",
+    ),
+    "quadrants": Allowed("run, judge and quadrant", (*_KEY, "quadrant", "episodes", "share")),
+    "judge_calibration": Allowed(
+        "run, judge and kind of golden",
+        (
+            *(*_KEY, "scorer_version", "kind", "n", "false_accepts", "false_rejects", "undecided"),
+            *("agreement", "agreement_low", "agreement_high", "precision", "recall", "refused"),
+        ),
+    ),
+    "scorings": Allowed(
+        "time that a run was scored",
+        (*_KEY, "scoring", "scored_at", "scorer_version", "withdrawn_reason", "accuracy", "undecided", "counts"),
+    ),
+    "season_ranks": Allowed("ranked entry and season", (*_ENTRY, "season_started_at", *_RANK, "ranked_entries")),
+    "seasons": Allowed(
+        "season, with its terms",
+        (
+            *("season", "suite", "bank_version", "judge", "repeats", "timeout_seconds", "max_steps"),
+            *("attempts_allowed", "sealed", "closed_at", "revealed_seed"),
+        ),
+    ),
+    "about": Allowed("publication of the board", ("format_version", "published_at")),
+}
+
+# The columns that hold what somebody typed, which may be more than they meant to publish.
+NAMES = {"model", "canonical_model", "provider", "build", "semantic_layer", "entrant", "command"}
+REASONS = {"invalidation_reason", "withdrawn_reason"}
