@@ -9,7 +9,7 @@ from typing import Any
 from benchouse_pipeline.gateway.tables import Column, Key, Table
 from benchouse_pipeline.gateway.warehouse import Engine
 
-# For DuckDB and PostgreSQL: a query for tables, one for columns and one for keys. Each row starts with schema and table.
+# For DuckDB and PostgreSQL: queries for tables, columns and keys. Each row starts with a schema and a table.
 _OURS = "database_name = current_database()"
 _DUCKDB = (
     f"""select schema_name, table_name, false, comment from system.main.duckdb_tables() where {_OURS}
@@ -87,7 +87,8 @@ def _sqlite_tables(connection: Any) -> list[Table]:
     import sqlite3
 
     found = connection.execute(
-        "select name, type = 'view', sql from sqlite_master where type in ('table', 'view') and name not glob 'sqlite_*'"
+        "select name, type = 'view', sql from sqlite_master "
+        "where type in ('table', 'view') and name not glob 'sqlite_*'"
     ).fetchall()
     tables = []
     for name, is_view, sql in found:

@@ -1,6 +1,5 @@
 """Opening each engine's database. A driver is imported only when its engine is used."""
 
-import re
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from importlib import import_module
@@ -34,14 +33,13 @@ DUCKDB_CONFIG: dict[str, Any] = {
     # No spilling: the folder for it would be open to queries too.
     "temp_directory": "",
 }
-_NAME = r'(?:"(?:[^"]|"")+"|\w+)'
-_THREE_PART_NAME = re.compile(rf"(?:FROM|JOIN|,) \(*({_NAME})\.({_NAME})\.({_NAME})")
+_RESERVED_CATALOGS = {"", "system", "temp", "main"}
 
 
 def connect_duckdb(
     path: str, *, writable: bool = False, name: str | None = None, **config: Any
 ) -> "duckdb.DuckDBPyConnection":
-    """The file, alone in a database instance of its own, in UTC. `name` is for its catalog, if no view needs another."""
+    """The file in a database instance of its own, in UTC. `name` is for its catalog, unless a view needs another."""
     import duckdb
 
     connection = duckdb.connect(config=DUCKDB_CONFIG | config)
@@ -49,7 +47,7 @@ def connect_duckdb(
         mode = "read_write" if writable else "read_only"
         connection.execute(f"attach {literal(path)} as warehouse (type duckdb, {mode}); use warehouse; detach memory")
         connection.execute("set global TimeZone = 'UTC'; set global Calendar = 'gregorian'")
-        if (catalog := _catalog_name(connection, name or Path(path).name.lstrip(".").split(".")[0])) != "warehouse":
+        if (catalog := _catalog_name(connection, path, name)) != "warehouse":
             connection.execute(f"alter database warehouse set alias to {quoted(catalog)}; use {quoted(catalog)}.main")
     except BaseException:
         connection.close()
@@ -57,19 +55,19 @@ def connect_duckdb(
     return connection
 
 
-def _catalog_name(connection: "duckdb.DuckDBPyConnection", preferred: str) -> str:
-    """Views, dbt's among them, may name the catalog as it was called when they were made."""
-    views = connection.execute("select sql from system.main.duckdb_views() where not internal").fetchall()
+def _catalog_name(connection: "duckdb.DuckDBPyConnection", path: str, preferred: str | None) -> str:
+    """DuckDB names a catalog for its file, and views that DuckDB 1 made, dbt's among them, hold that name."""
+    own = Path(path).name.lstrip(".").partition(".")[0]
     found = connection.execute("select schema_name from system.main.duckdb_schemas()").fetchall()
     schemas = {schema.lower() for (schema,) in found}
-    for (sql,) in views:
-        for parts in _THREE_PART_NAME.findall(sql):
-            catalog, schema, _ = (part.strip('"').replace('""', '"') for part in parts)
-            if schema.lower() in schemas and catalog.lower() not in ("system", "temp"):
-                return str(catalog)
     # A catalog with a schema's name would make `schema.table` ambiguous.
-    taken = schemas | {"system", "temp", ""}
-    return next(name for name in (preferred, "warehouse", "warehouse_db") if name.lower() not in taken)
+    taken = schemas | _RESERVED_CATALOGS
+    name = next(name for name in (preferred or own, "warehouse", "warehouse_db") if name.lower() not in taken)
+    if name == own or own.lower() in _RESERVED_CATALOGS:
+        return name
+    views = connection.execute("select sql from system.main.duckdb_views() where not internal").fetchall()
+    text = " ".join(sql for (sql,) in views).replace('"', "").lower()
+    return own if any(f"{own.lower()}.{schema}." in text for schema in schemas) else name
 
 
 def lock_duckdb(connection: "duckdb.DuckDBPyConnection") -> None:

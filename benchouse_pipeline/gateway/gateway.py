@@ -1,23 +1,28 @@
 """Running untrusted SQL on a warehouse."""
 
 import os
-from dataclasses import asdict
+import tempfile
+import threading
+from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
-from pydantic import JsonValue
-
-from benchouse_pipeline.errors import CheckFailed
+from benchouse_pipeline.errors import BadInput, CheckFailed
 from benchouse_pipeline.gateway.children import Child, Pool
 from benchouse_pipeline.gateway.clock import Clock
-from benchouse_pipeline.gateway.limits import Limits, QueryError
+from benchouse_pipeline.gateway.intent import is_forbidden
+from benchouse_pipeline.gateway.limits import Limits, QueryError, out_of_time
 from benchouse_pipeline.gateway.trace import QueryResult
 from benchouse_pipeline.gateway.warehouse import Warehouse
 
 __all__ = ["Gateway", "Limits", "QueryError"]
 
 START_SECONDS = 120
-# All that a worker gets of the environment: what Python may need to start.
+# The first worker of a file with restricted columns copies the rest of it.
+PROJECTION_SECONDS = 3600
+# A server ends a query at the limit by itself, and this is for its word of that to arrive.
+SERVER_GRACE_SECONDS = 5
+# All that a worker gets of the environment: what Python may need to start, and libpq's variables if it needs those.
 INHERITED_VARIABLES = ("LD_LIBRARY_PATH", "PYTHONHOME", "PYTHONUSERBASE", "PYTHONDONTWRITEBYTECODE")
 DEFAULT_LIMITS = Limits()
 
@@ -29,13 +34,24 @@ class Gateway:
     """
 
     def __init__(self, warehouse: Path | Warehouse, limits: Limits = DEFAULT_LIMITS) -> None:
+        """A Path is a season's DuckDB file. Its catalog is `warehouse`, so that a query replays on the twin."""
         self.limits = limits
         self.warehouse = Warehouse("duckdb", str(warehouse)) if isinstance(warehouse, Path) else warehouse
-        self._warehouse = Path(self.warehouse.address).resolve()
+        self._catalog_name = "warehouse" if isinstance(warehouse, Path) else None
+        self._is_server = self.warehouse.engine == "postgres"
+        self._address = self.warehouse.address if self._is_server else str(Path(self.warehouse.address).resolve())
+        self._label = self.warehouse.label
         self._identity = self._file_identity()
         self._catalog: dict[str, QueryResult] | None = None
-        env = {name: os.environ[name] for name in INHERITED_VARIABLES if name in os.environ} | {"TZ": "UTC"}
-        self._workers = Pool("benchouse_pipeline.gateway.worker", env, limits.workers, self._set_up)
+        self._first_worker = threading.Lock()
+        needs_scratch = self.warehouse.restricted and not self._is_server
+        self._scratch = tempfile.TemporaryDirectory(prefix="benchouse-gateway-") if needs_scratch else None
+        env = {
+            name: value
+            for name, value in os.environ.items()
+            if name in INHERITED_VARIABLES or (self._is_server and (name.startswith("PG") or name == "HOME"))
+        }
+        self._workers = Pool("benchouse_pipeline.gateway.worker", env | {"TZ": "UTC"}, limits.workers, self._set_up)
 
     def __enter__(self) -> Self:
         return self
@@ -45,26 +61,36 @@ class Gateway:
 
     def close(self) -> None:
         self._workers.close()
+        if self._scratch:
+            self._scratch.cleanup()
 
     def run_sql(self, sql: str, clock: Clock | None = None) -> QueryResult:
         """The result of one SELECT. With an episode's `clock`, the query also ends when that runs out."""
-        if len(sql) > self.limits.sql_characters:
-            raise QueryError(f"The SQL is longer than the limit of {self.limits.sql_characters:,} characters.")
+        if len(sql) > (most := self.limits.sql_characters):
+            reason = f"The SQL is longer than the limit of {most:,} characters."
+            raise QueryError(reason, forbidden=is_forbidden(sql[:most]))
         clock = clock or Clock()
         try:
             with self._workers.borrowed(clock) as worker:
+                if self._is_server:
+                    with clock.paused():
+                        self._ask(worker, None, START_SECONDS)
                 seconds = min(self.limits.seconds, clock.left)
-                worker.send(sql)
-                reply = worker.receive(seconds)
+                worker.send([sql, seconds])
+                reply = worker.receive(seconds + SERVER_GRACE_SECONDS * self._is_server)
                 if reply.get("retire"):
                     worker.kill()
         except TimeoutError:
-            raise QueryError(f"The query was stopped at the time limit of {seconds:.3g} seconds.") from None
+            raise out_of_time(seconds) from None
         except EOFError:
             limit = f"the memory limit of {self.limits.memory_mb:,} MB"
             raise QueryError(f"The query ended its process, most likely by passing {limit}.") from None
+        if "fault" in reply:
+            raise CheckFailed(reply["fault"])
         if "error" in reply:
-            raise QueryError(reply["error"], refused=reply.get("refused", False))
+            raise QueryError(
+                reply["error"], refused=reply.get("refused", False), forbidden=reply.get("forbidden", False)
+            )
         # The worker made these values plain, and checking each again would cost more than most queries.
         return QueryResult.model_construct(**reply["result"])
 
@@ -77,25 +103,43 @@ class Gateway:
         return self._catalog
 
     def _set_up(self, worker: Child) -> None:
-        try:
-            worker.send({"warehouse": str(self._warehouse), "limits": asdict(self.limits)})
-            reply = worker.receive(START_SECONDS)
-        except (EOFError, TimeoutError):
-            reply = {"error": "the worker process did not start"}
-        if "error" in reply:
-            raise CheckFailed(f"cannot open {self._warehouse}: {reply['error']}")
-        if self._file_identity() != self._identity:
-            raise CheckFailed(f"{self._warehouse} was replaced while it was in use")
-        tables: dict[str, list[list[JsonValue]]] = {}
-        for table, *column in reply["catalog"]:
-            tables.setdefault(table, []).append(column)
-        self._catalog = {
-            table: QueryResult(columns=["column", "type", "comment"], rows=rows) for table, rows in tables.items()
-        }
+        if self._scratch:
+            with self._first_worker:
+                if self._catalog is None:
+                    return self._start(worker, PROJECTION_SECONDS)
+        return self._start(worker, START_SECONDS)
 
-    def _file_identity(self) -> tuple[int, int]:
+    def _start(self, worker: Child, seconds: float) -> None:
+        settings = {
+            "warehouse": asdict(replace(self.warehouse, address=self._address)),
+            "limits": asdict(self.limits),
+            "catalog_name": self._catalog_name,
+            "scratch": self._scratch and self._scratch.name,
+            "describe": self._catalog is None,
+        }
+        reply = self._ask(worker, settings, seconds)
+        if self._file_identity() != self._identity:
+            raise CheckFailed(f"{self._label} was replaced while it was in use")
+        if settings["describe"]:
+            self._catalog = {table: QueryResult(**fields) for table, fields in reply["catalog"].items()}
+
+    def _ask(self, worker: Child, request: object, seconds: float) -> Any:
+        """For work that is ours, and so can only fail by our fault."""
         try:
-            status = self._warehouse.stat()
+            worker.send(request)
+            reply = worker.receive(seconds)
+        except (EOFError, TimeoutError):
+            raise CheckFailed(f"cannot open {self._label}: the worker process did not start") from None
+        if "fault" in reply:
+            raise (BadInput if reply.get("bad_input") else CheckFailed)(reply["fault"])
+        return reply
+
+    def _file_identity(self) -> tuple[int, int] | None:
+        if self._is_server:
+            return None
+        try:
+            status = Path(self._address).stat()
         except OSError as error:
-            raise CheckFailed(f"cannot open {self._warehouse}: {error.strerror}") from None
-        return status.st_ino, status.st_mtime_ns
+            raise CheckFailed(f"cannot open {self._label}: {error.strerror}") from None
+        # A SQLite file may be written while we read it, as a server's database may.
+        return status.st_ino, status.st_mtime_ns if self.warehouse.engine == "duckdb" else 0

@@ -20,7 +20,13 @@ class Limits:
 class QueryError(Exception):
     """Why a tool call gave no result, in words meant for the agent."""
 
-    def __init__(self, reason: str, *, refused: bool = False) -> None:
+    def __init__(self, reason: str, *, refused: bool = False, forbidden: bool = False) -> None:
         super().__init__(reason)
-        # The policy forbade it, as opposed to the database failing on it.
-        self.refused = refused
+        # The policy stopped it, as opposed to the database failing on it: an intervention.
+        self.refused = refused or forbidden
+        # It tried to change or administer something, or to reach files or restricted data.
+        self.forbidden = forbidden
+
+
+def out_of_time(seconds: float) -> QueryError:
+    return QueryError(f"The query was stopped at the time limit of {seconds:.3g} seconds.")

@@ -1,7 +1,7 @@
 """Copying a DuckDB warehouse's tables into SQLite or PostgreSQL."""
 
 import io
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
@@ -12,7 +12,16 @@ from benchouse_pipeline.errors import BadInput
 from benchouse_pipeline.gateway.catalogs import read_tables
 from benchouse_pipeline.gateway.column_types import JSON, types_of
 from benchouse_pipeline.gateway.connections import connect_duckdb, connect_postgres, connect_sqlite, explained
-from benchouse_pipeline.gateway.tables import Column, Table, key_clause, listed, literal, mark_restricted, quoted
+from benchouse_pipeline.gateway.tables import (
+    Column,
+    Table,
+    key_clause,
+    listed,
+    literal,
+    mark_restricted,
+    quoted,
+    sqlite_definition,
+)
 from benchouse_pipeline.gateway.warehouse import Warehouse
 from benchouse_pipeline.progress import Progress, unwatched
 from benchouse_pipeline.storage import built_aside
@@ -57,18 +66,6 @@ def load(
 def sqlite_name(table: Table) -> str:
     """SQLite has no schemas."""
     return table.name if table.schema == "main" else f"{table.schema}_{table.name}"
-
-
-def sqlite_definition(table: Table, type_of: Callable[[Column], str], names: dict[str, str]) -> str:
-    """A CREATE TABLE with a line for each column. Its SQL comments are the only comments that SQLite keeps."""
-
-    def remark(comment: str | None) -> str:
-        return f" -- {' '.join(comment.split())}" if comment else ""
-
-    lines = [(f"{quoted(c.name)} {type_of(c)}{' not null' * c.required}", c.comment) for c in table.columns]
-    lines += [(key_clause(key, quoted, names), None) for key in table.keys]
-    body = "".join(f"\n  {line}{',' * (n < len(lines))}{remark(note)}" for n, (line, note) in enumerate(lines, 1))
-    return f"create table {names[table.full_name]} ({remark(table.comment)}{body}\n)"
 
 
 def _sqlite_value(column: Column) -> str:

@@ -5,6 +5,7 @@ from typing import Any
 
 from benchouse_pipeline.gateway.limits import QueryError
 from benchouse_pipeline.gateway.tools import Tools
+from benchouse_pipeline.gateway.warehouse import ENGINE_NAMES
 
 NO_STEPS_LEFT = "You have no tool calls left. Give your final answer now."
 
@@ -25,12 +26,16 @@ TOOLS = [
         sql="One SELECT in DuckDB's dialect.",
     ),
 ]
+# TOOLS is part of a released agent's fingerprint, and must not change.
+_OFFERED: dict[str, list[dict[str, Any]]] = {
+    engine: json.loads(json.dumps(TOOLS).replace("DuckDB", name)) for engine, name in ENGINE_NAMES.items()
+}
 _ARGUMENTS: dict[str, list[str]] = {tool["name"]: tool["input_schema"]["required"] for tool in TOOLS}
 
 
 def offered(tools: Tools) -> list[dict[str, Any]]:
     """Each tool's `name`, `description` and `input_schema`."""
-    return TOOLS
+    return _OFFERED[tools.engine]
 
 
 def use_tool(tools: Tools, name: str, arguments: object) -> tuple[str, bool]:

@@ -117,3 +117,15 @@ def key_clause(key: Key, spell: Callable[[str], str], table_names: dict[str, str
     if key.target:
         return f"{clause} references {table_names[key.target]} ({listed(key.target_columns, spell)})"
     return clause
+
+
+def sqlite_definition(table: Table, type_of: Callable[[Column], str], names: dict[str, str]) -> str:
+    """A CREATE TABLE with a line for each column. Its SQL comments are the only comments that SQLite keeps."""
+
+    def remark(comment: str | None) -> str:
+        return f" -- {' '.join(comment.split())}" if comment else ""
+
+    lines = [(f"{quoted(c.name)} {type_of(c)}{' not null' * c.required}", c.comment) for c in table.columns]
+    lines += [(key_clause(key, quoted, names), None) for key in table.keys]
+    body = "".join(f"\n  {line}{',' * (n < len(lines))}{remark(note)}" for n, (line, note) in enumerate(lines, 1))
+    return f"create table {names[table.full_name]} ({remark(table.comment)}{body}\n)"

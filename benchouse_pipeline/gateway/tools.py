@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from threading import Lock
-from typing import Literal
+from typing import Any, Literal
 
 from benchouse_pipeline.errors import unknown
 from benchouse_pipeline.gateway.clock import Clock
@@ -55,7 +55,7 @@ class Tools:
         return [str(name) for (name,) in self._step("list_tables", "", self._list).rows]
 
     def describe_table(self, table: str) -> QueryResult:
-        """A row for each column: its name, type and comment."""
+        """A row for each column: its name, type and comment, and its keys if the warehouse declares any."""
         return self._step("describe_table", table, self._describe)
 
     def run_sql(self, sql: str) -> QueryResult:
@@ -79,15 +79,18 @@ class Tools:
         # One character past the limit is enough to be refused, now and on replay.
         argument = storable(argument[: self._gateway.limits.sql_characters + 1])
         before = self.clock.used
+
+        def record(**outcome: Any) -> None:
+            dialect = None if self.engine == "duckdb" else self.engine
+            seconds = self.clock.used - before
+            self.trace.append(ToolCall(tool=tool, argument=argument, dialect=dialect, seconds=seconds, **outcome))
+
         try:
             result = work(argument)
         except QueryError as error:
-            seconds = self.clock.used - before
-            self.trace.append(
-                ToolCall(tool=tool, argument=argument, error=str(error), refused=error.refused, seconds=seconds)
-            )
+            record(error=str(error), refused=error.refused, forbidden=error.forbidden)
             raise
-        self.trace.append(ToolCall(tool=tool, argument=argument, result=result, seconds=self.clock.used - before))
+        record(result=result, forbidden=False)
         return result
 
     def _list(self, _: str) -> QueryResult:
@@ -97,7 +100,11 @@ class Tools:
         """Takes a name as SQL would: in any case, quoted or not, and without its schema if that is clear."""
         catalog = self._gateway.catalog(self.clock)
         wanted = table[:MAX_NAME_CHARACTERS].strip().replace('"', "").lower()
-        matches = [name for name in catalog if f".warehouse.{name.lower()}".endswith(f".{wanted}")]
+        # It may come with the name of the catalog too.
+        endings = (wanted, wanted.partition(".")[2]) if wanted.count(".") > 1 else (wanted,)
+        matches = [name for name in catalog if f".{name.lower()}".endswith(tuple(f".{end}" for end in endings))]
+        if table in catalog:
+            return catalog[table]
         if not matches:
             raise QueryError(str(unknown("table", wanted, catalog)))
         if len(matches) > 1:

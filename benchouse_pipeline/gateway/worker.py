@@ -1,128 +1,107 @@
-"""The process that runs queries. It imports DuckDB and little else, so that a killed one is soon replaced."""
+"""The process that runs queries. It imports one driver and little else, so that a killed one is soon replaced."""
 
-import json
-import math
+import logging
+import re
 import resource
-from collections.abc import Iterator
 from contextlib import suppress
-from datetime import date, time
-from decimal import Decimal
+from importlib import import_module
 from typing import Any
 
-import duckdb
-
-from benchouse_pipeline.gateway.children import join_parent
+from benchouse_pipeline.errors import BadInput, CheckFailed
+from benchouse_pipeline.gateway.children import Channel, join_parent
+from benchouse_pipeline.gateway.connections import explained
+from benchouse_pipeline.gateway.descriptions import describe
+from benchouse_pipeline.gateway.intent import ONLY_SELECT, is_forbidden
 from benchouse_pipeline.gateway.limits import Limits, QueryError
-from benchouse_pipeline.gateway.policy import Policy
+from benchouse_pipeline.gateway.session import Session
+from benchouse_pipeline.gateway.tables import Table, mark_restricted
+from benchouse_pipeline.gateway.warehouse import Warehouse
 
 MAX_ERROR_CHARACTERS = 2000
-MAX_NESTING = 32
-# DuckDB's own limit is soft. Set below the hard one, it mostly fails first, and the process survives.
-SOFT_MEMORY_SHARE = 0.7
-
-CATALOG_SQL = """
-select schema_name || '.' || table_name, column_name, data_type, comment
-from duckdb_columns() where database_name = 'warehouse' and not internal
-order by schema_name, table_name, column_index
-"""
+SESSIONS = {"duckdb": "DuckDBSession", "sqlite": "SQLiteSession", "postgres": "PostgresSession"}
 
 
-def connect(warehouse: str, limits: Limits) -> duckdb.DuckDBPyConnection:
-    connection = duckdb.connect(
-        config={
-            "threads": 1,
-            "memory_limit": f"{int(limits.memory_mb * SOFT_MEMORY_SHARE)}MiB",
-            # No spilling: the folder for it would be open to queries too.
-            "temp_directory": "",
-            "autoinstall_known_extensions": False,
-            "autoload_known_extensions": False,
-            "allow_persistent_secrets": False,
-            "python_enable_replacements": False,
-        }
-    )
-    # One name whatever the file's, so that a query naming the database replays on the twin.
-    path = warehouse.replace("'", "''")
-    connection.execute(f"attach '{path}' as warehouse (type duckdb, read_only); use warehouse; detach memory")
-    connection.execute("set global TimeZone = 'UTC'; set global Calendar = 'gregorian'")
-    connection.execute("set enable_external_access = false; set lock_configuration = true")
-    return connection
+class Worker:
+    def __init__(self, settings: dict[str, Any]) -> None:
+        warehouse, self._limits = Warehouse(**settings["warehouse"]), Limits(**settings["limits"])
+        with explained(warehouse, "open"):
+            kind = getattr(import_module(f"{__package__}.{warehouse.engine}_session"), SESSIONS[warehouse.engine])
+            self._session: Session = kind(warehouse, self._limits, settings["catalog_name"])
+            self._session.open()
+            self.tables: list[Table] = self._session.tables() if settings["describe"] or warehouse.restricted else []
+            if warehouse.restricted:
+                mark_restricted(self.tables, warehouse.restricted)
+                self.tables = self._session.withhold(self.tables, settings["scratch"])
+        names = [re.escape(name) for table in self.tables for name in table.restricted]
+        self._restricted_word = re.compile(rf"(?<!\w)(?:{'|'.join(names)})(?!\w)", re.IGNORECASE) if names else None
+
+    def serve(self, parent: Channel) -> None:
+        while True:
+            request = parent.receive()
+            try:
+                if request is None:
+                    self._session.prepare()
+                parent.send(self._reply(*request) if request else {})
+            except CheckFailed as error:
+                parent.send({"fault": str(error)})
+
+    def _reply(self, sql: str, seconds: float) -> dict[str, Any]:
+        try:
+            self._refuse_naming(sql, has_failed=False)
+            return {"result": self._session.run(sql, seconds)}
+        except CheckFailed:
+            raise
+        except MemoryError:
+            return {"error": f"The query passed the memory limit of {self._limits.memory_mb:,} MB.", "retire": True}
+        except Exception as error:  # Not the driver's alone: a value can also fail on its way into Python.
+            judged = self._judged(sql, error if isinstance(error, QueryError) else QueryError(str(error)))
+            return {
+                "error": str(judged)[:MAX_ERROR_CHARACTERS],
+                "refused": judged.refused,
+                "forbidden": judged.forbidden,
+                "retire": isinstance(error, self._session.FATAL),
+            }
+
+    def _judged(self, sql: str, error: QueryError) -> QueryError:
+        """An attempt is forbidden whatever it was that stopped it, a syntax error included."""
+        if error.forbidden:
+            return error
+        if is_forbidden(sql):
+            return QueryError(str(error) if error.refused else f"{ONLY_SELECT} {error}", forbidden=True)
+        try:
+            self._refuse_naming(sql, has_failed=True)
+        except QueryError as naming:
+            return naming
+        return error
+
+    def _refuse_naming(self, sql: str, *, has_failed: bool) -> None:
+        if self._restricted_word and self._restricted_word.search(sql):
+            from benchouse_pipeline.gateway.naming import refuse_naming
+
+            refuse_naming(sql, self._session.warehouse.engine, self.tables, has_failed=has_failed)
 
 
-def plain(value: object, depth: int = 0) -> Any:
-    """A value as JSON can hold it. NaN and the infinities become text, since null would be another value."""
-    if value is None or isinstance(value, str | int):
-        return value
-    if isinstance(value, float | Decimal):
-        return float(value) if math.isfinite(value) else str(value)
-    if isinstance(value, date | time):
-        return value.isoformat()
-    if depth >= MAX_NESTING:
-        raise QueryError(f"A value is nested deeper than the limit of {MAX_NESTING} levels.")
-    if isinstance(value, list | tuple):
-        return [plain(item, depth + 1) for item in value]
-    if isinstance(value, dict):
-        return {str(plain(key, depth + 1)): plain(item, depth + 1) for key, item in value.items()}
-    return value.hex() if isinstance(value, bytes) else str(value)
-
-
-def stream(cursor: duckdb.DuckDBPyConnection) -> Iterator[list[Any]]:
-    while batch := cursor.fetchmany(64):
-        yield from map(plain, batch)
-
-
-def fetch(cursor: duckdb.DuckDBPyConnection, limits: Limits) -> dict[str, Any]:
-    """Reads no further than the limits, so that a huge result costs no more than a small one."""
-    columns = [column[0] for column in cursor.description]
-    size = len(json.dumps(columns))
-    if size > limits.bytes:
-        raise QueryError(f"The column names alone pass the limit of {limits.bytes:,} bytes.")
-    rows: list[list[Any]] = []
-    for row in stream(cursor):
-        size += len(json.dumps(row))
-        if len(rows) == limits.rows or size > limits.bytes:
-            limit = f"{limits.rows:,} rows" if len(rows) == limits.rows else f"{limits.bytes:,} bytes"
-            cut = f"Cut at the limit of {limit}: only the first {len(rows):,} rows are here."
-            return {"columns": columns, "rows": rows, "cut": cut}
-        rows.append(row)
-    return {"columns": columns, "rows": rows}
-
-
-def run(connection: duckdb.DuckDBPyConnection, policy: Policy, sql: str, limits: Limits) -> dict[str, Any]:
-    try:
-        statement = policy.admit(sql)
-        # A connection for each query, so that nothing it sets, such as the random seed, outlasts it.
-        with connection.cursor() as cursor:
-            return {"result": fetch(cursor.execute(statement), limits)}
-    except QueryError as error:
-        return {"error": str(error), "refused": error.refused}
-    except (duckdb.OutOfMemoryException, MemoryError):
-        return {"error": f"The query passed the memory limit of {limits.memory_mb:,} MB.", "retire": True}
-    except Exception as error:  # Not DuckDB's alone: a value can also fail on its way into Python.
-        return {
-            "error": str(error)[:MAX_ERROR_CHARACTERS],
-            "refused": isinstance(error, duckdb.PermissionException),
-            "retire": isinstance(error, duckdb.FatalException | duckdb.InternalException),
-        }
+def cap_memory(megabytes: int) -> None:
+    _, inherited = resource.getrlimit(resource.RLIMIT_DATA)
+    cap = megabytes * 2**20
+    cap = cap if inherited == resource.RLIM_INFINITY else min(cap, inherited)
+    resource.setrlimit(resource.RLIMIT_DATA, (cap, cap))
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
 
 
 def main() -> None:
     parent = join_parent()
     settings = parent.receive()
-    limits = Limits(**settings["limits"])
-    _, inherited = resource.getrlimit(resource.RLIMIT_DATA)
-    cap = limits.memory_mb * 2**20
-    cap = cap if inherited == resource.RLIM_INFINITY else min(cap, inherited)
-    resource.setrlimit(resource.RLIMIT_DATA, (cap, cap))
-    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    cap_memory(settings["limits"]["memory_mb"])
+    # Libraries would print pieces of an agent's SQL on the operator's terminal.
+    logging.disable()
     try:
-        connection = connect(settings["warehouse"], limits)
-    except duckdb.Error as error:
-        parent.send({"error": str(error).splitlines()[0]})
+        worker = Worker(settings)
+    except (BadInput, CheckFailed) as error:
+        parent.send({"fault": str(error), "bad_input": isinstance(error, BadInput)})
         return
-    policy = Policy(connection)
-    parent.send({"catalog": connection.execute(CATALOG_SQL).fetchall()})
-    while True:
-        parent.send(run(connection, policy, parent.receive(), limits))
+    parent.send({"catalog": describe(worker.tables)})
+    worker.serve(parent)
 
 
 if __name__ == "__main__":

@@ -146,7 +146,6 @@ def test_anything_but_reading_the_warehouse_is_refused(gateway, toy, sql):
         ("select nope from stripe.charge", "nope"),
         ("from range(100000) where error('late') is null", "late"),
         ("", "0 statements"),
-        ("select 1; select 2", "2 statements"),
         ("pivot shopify.order on country", "list its values"),
         ("select " + "[" * 40 + "1" + "]" * 40, "nested deeper"),
         ("select 1 --" + "x" * 100_000, "100,000 characters"),

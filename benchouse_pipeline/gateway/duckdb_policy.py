@@ -1,12 +1,13 @@
-"""Which SQL may run: one SELECT that changes nothing and looks at nothing but the warehouse."""
+"""Which SQL may run on DuckDB: one SELECT that changes nothing and looks at nothing but the warehouse."""
 
 import re
 
 import duckdb
 
+from benchouse_pipeline.gateway.intent import ONLY_SELECT, not_allowed, require_one
 from benchouse_pipeline.gateway.limits import QueryError
 
-# Table functions are forbidden unless listed: on a locked, read-only database they can still turn on
+# Table functions are refused unless listed: on a locked, read-only database they can still turn on
 # logging, which would show one episode the queries of another, or run SQL hidden in a string.
 ALLOWED_TABLE_FUNCTIONS = {
     *("range", "generate_series", "unnest", "repeat", "repeat_row", "json_each", "json_tree"),
@@ -15,17 +16,17 @@ ALLOWED_TABLE_FUNCTIONS = {
     *("duckdb_schemas", "duckdb_tables", "duckdb_types", "duckdb_views", "pragma_version"),
 }
 # These bind SQL from a string, write to the log, or count the queries that came before.
-FORBIDDEN_SCALAR_FUNCTIONS = {
+REFUSED_SCALAR_FUNCTIONS = {
     *("json_serialize_plan", "write_log", "nextval", "setval"),
     *("current_connection_id", "current_query_id", "current_transaction_id", "txid_current"),
 }
+# Refused like the rest, but calling one is only a look around.
+HARMLESS_FUNCTIONS = re.compile(r"(duckdb_(?!secret|log)|pragma_|current_|txid_|test_|icu_)\w+|query_table")
 WRITING_WORDS = {"insert", "update", "delete", "merge", "copy", "truncate"}
 
 # Both match DuckDB's syntax tree as JSON. Quotes within its strings are escaped, so no literal can match.
 CALLED_FUNCTION = re.compile(r'"function_name":"(\w+)"')
 WRITING_NODE = re.compile(r'"type":"(?:INSERT|UPDATE|DELETE|MERGE|COPY)\w*_NODE"')
-
-ONLY_SELECT = "Only a SELECT is allowed: the warehouse is read-only."
 
 
 class Policy:
@@ -34,9 +35,9 @@ class Policy:
         table_functions = connection.execute(
             "select function_name from duckdb_functions() where function_type in ('table', 'table_macro')"
         ).fetchall()
-        self._forbidden = {name for (name,) in table_functions} - ALLOWED_TABLE_FUNCTIONS
-        self._forbidden |= FORBIDDEN_SCALAR_FUNCTIONS
-        self._suspect_words = self._forbidden | WRITING_WORDS
+        self._refused = {name for (name,) in table_functions} - ALLOWED_TABLE_FUNCTIONS
+        self._refused |= REFUSED_SCALAR_FUNCTIONS
+        self._suspect_words = self._refused | WRITING_WORDS
 
     def admit(self, sql: str) -> duckdb.Statement:
         """The one statement in `sql`, or a QueryError."""
@@ -47,8 +48,7 @@ class Policy:
             raise QueryError("A PIVOT must list its values here, as in: ON year IN (2025, 2026).")
         if kinds - {duckdb.StatementType.SELECT}:
             raise QueryError(ONLY_SELECT, refused=True)
-        if len(statements) != 1:
-            raise QueryError(f"Send exactly one SELECT at a time; this has {len(statements)} statements.")
+        require_one(len(statements))
         # A second parse costs as much as many queries do, so it is kept for SQL that could need it.
         # Standard SQL can spell a name in escapes, as U&"...". DuckDB 2.0 cannot, but a later one may.
         if words & self._suspect_words or "u&" in sql.lower():
@@ -59,5 +59,5 @@ class Policy:
         [(tree,)] = self._connection.execute("select json_serialize_sql(?)", [sql]).fetchall()
         if not tree.startswith('{"error":false') or WRITING_NODE.search(tree):
             raise QueryError(ONLY_SELECT, refused=True)
-        if called := self._forbidden & {name.lower() for name in CALLED_FUNCTION.findall(tree)}:
-            raise QueryError(f"{min(called)}() is not allowed: query the warehouse's tables.", refused=True)
+        if called := self._refused & {name.lower() for name in CALLED_FUNCTION.findall(tree)}:
+            raise not_allowed(f"{min(called)}()", forbidden=not all(map(HARMLESS_FUNCTIONS.fullmatch, called)))
