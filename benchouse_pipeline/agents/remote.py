@@ -1,7 +1,6 @@
 """What the files of all agents that are reached over HTTP have in common."""
 
 import ipaddress
-import os
 import re
 import socket
 from functools import cache
@@ -10,7 +9,8 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, Field
 
-from benchouse_pipeline.agents.interface import AgentSpec, Isolation, Label, Task, fingerprint_of
+from benchouse_pipeline.agents.interface import AgentSpec, Isolation, Label, fingerprint_of
+from benchouse_pipeline.agents.secrets import key_from
 from benchouse_pipeline.errors import BadInput
 
 # Raise it when what a hosted agent is sent, or how its reply is read, changes.
@@ -51,39 +51,37 @@ class RemoteSpec(AgentSpec):
     retries: int = Field(default=6, ge=0, le=20)
 
     libraries: ClassVar[tuple[str, ...]] = ("httpx2",)
+    # Changing these is how one gets past an outage or a bad key, so the run goes on.
+    not_fingerprinted: ClassVar[tuple[str, ...]] = ("key_variable", "retries")
 
     @property
     def isolation(self) -> Isolation:
         return "none" if is_this_machine(self.url) else "remote"
 
     def key(self) -> str | None:
-        if self.key_variable is None:
-            return None
-        key = os.environ.get(self.key_variable, "").strip()
-        if not key:
-            raise BadInput(f"agent {self.name}: needs a key in the environment variable {self.key_variable}")
-        if not (key.isascii() and key.isprintable()):
-            raise BadInput(f"agent {self.name}: {self.key_variable} holds characters that no key has")
-        return key
+        return key_from(self.key_variable, f"agent {self.name}") if self.key_variable else None
 
     def check(self) -> None:
         in_clear = self.key() and urlsplit(self.url).scheme == "http"
         if in_clear and any(address.is_global for address in _addresses(self.url)):
             raise BadInput(f"agent {self.name}: url: use https, or the key would cross the internet unencrypted")
 
-    def priced(self) -> bool:
-        return False
-
     def fingerprint(self) -> str:
-        return fingerprint_of(self.settings("key_variable", "retries"), ADAPTER_VERSION)
+        return fingerprint_of(self.settings(*self.not_fingerprinted), ADAPTER_VERSION)
+
+    def origin(self, path: str) -> str:
+        """The address without the product's own `path`, or its beginning, which people often paste with it."""
+        url, parts = self.url.rstrip("/"), path.split("/")
+        endings = ("/".join(parts[:length]) for length in range(len(parts), 1, -1))
+        return url.removesuffix(next((ending for ending in endings if urlsplit(url).path.endswith(ending)), ""))
 
 
-def with_handbook(task: Task) -> str:
+def with_handbook(question: str, handbook: str) -> str:
     """The prompt for a product that takes one text. The handbook gives today's date."""
     return (
         "Answer the question below by the company's handbook. Take today's date from the handbook, not from a "
         "clock, and write queries in your own database's language, whichever it names.\n\n"
-        f"<handbook>\n{task.tools.handbook}\n</handbook>\n\nQuestion: {task.text}"
+        f"<handbook>\n{handbook}\n</handbook>\n\nQuestion: {question}"
     )
 
 

@@ -3,26 +3,29 @@
 import asyncio
 import json
 import math
-from collections.abc import Mapping
+import time
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar
 
 import httpx2
-from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError
+from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError, ValidatorFunctionWrapHandler, WrapValidator
 
 from benchouse_pipeline.agents.interface import AgentError
 from benchouse_pipeline.agents.outages import Outage
 from benchouse_pipeline.agents.remote import is_this_machine
 from benchouse_pipeline.agents.remote_json import as_text, read_json
-from benchouse_pipeline.agents.secrets import MIN_SECRET_CHARACTERS
+from benchouse_pipeline.agents.secrets import MIN_LISTED_CHARACTERS
 from benchouse_pipeline.errors import CheckFailed
 from benchouse_pipeline.gateway.tools import OutOfTime
 
-# After decompression. Snowflake's largest partition of a result is about half of it.
+# After decompression. A partition of a large Snowflake result has to fit.
 MAX_REPLY_BYTES = 32 * 2**20
 CONNECT_SECONDS = 10
 MAX_DETAIL_CHARACTERS = 500
+FIRST_POLL_SECONDS = 0.02
+LONGEST_POLL_SECONDS = 1.0
 
 KEY_REFUSED = (401, 403, 407)
 # No question would fare better: the account is out of credit, or the address is wrong.
@@ -36,6 +39,27 @@ class Lenient(BaseModel):
     """Part of a product's reply. Products add fields, so unknown ones are ignored."""
 
     model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True)
+
+
+def _or_none(value: object, validated: ValidatorFunctionWrapHandler) -> object:
+    try:
+        return validated(value)
+    except ValidationError:
+        return None
+
+
+# A part that an answer can do without. In a shape that we do not know, it is not reported.
+IfReadable = Annotated[T | None, WrapValidator(_or_none)]
+
+
+def polls(deadline: float = math.inf) -> Iterator[None]:
+    """At once, then after ever longer waits. Raises OutOfTime when `time.monotonic()` reaches the deadline."""
+    wait = FIRST_POLL_SECONDS
+    while time.monotonic() < deadline:
+        yield
+        time.sleep(wait)
+        wait = min(2 * wait, LONGEST_POLL_SECONDS)
+    raise OutOfTime
 
 
 @dataclass(frozen=True)
@@ -95,13 +119,12 @@ class Service:
         key: str | None = None,
         scheme: str = "Bearer",
         headers: Mapping[str, str] = {},
-        unix_socket: str | None = None,
     ) -> None:
-        self.name, self._url, self._key, self._unix_socket = name, url, key or "", unix_socket
+        self.name, self._url, self._key = name, url, key or ""
         self._headers = {"Accept": "application/json", "User-Agent": "benchouse", **headers}
         if key:
             self._headers["Authorization"] = f"{scheme} {key}"
-        self._may_use_proxy = not (unix_socket or is_this_machine(url))
+        self._may_use_proxy = not is_this_machine(url)
         self._tls = httpx2.create_ssl_context()
 
     def send(self, method: str, path: str, body: object = None, *, seconds: float, asks: bool = False) -> Reply:
@@ -124,8 +147,7 @@ class Service:
         # Asynchronous for the sake of one deadline: a blocking client's limit starts again with each byte.
         url = self._url.rstrip("/") + path if path else self._url
         timeout = httpx2.Timeout(None, connect=min(CONNECT_SECONDS, seconds / 2))
-        direct = None if self._may_use_proxy else httpx2.AsyncHTTPTransport(self._tls, uds=self._unix_socket)
-        client = httpx2.AsyncClient(verify=self._tls, transport=direct, trust_env=not direct, timeout=timeout)
+        client = httpx2.AsyncClient(verify=self._tls, trust_env=self._may_use_proxy, timeout=timeout)
         async with (
             asyncio.timeout(None if seconds == math.inf else seconds),
             client,
@@ -140,7 +162,7 @@ class Service:
 
     def _hidden(self, text: str) -> str:
         """Some servers echo the key, and JSON can spell it with escapes."""
-        if len(self._key) < MIN_SECRET_CHARACTERS:
+        if len(self._key) < MIN_LISTED_CHARACTERS:
             return text
         escaped = json.dumps(self._key)[1:-1]
         if "\\" in text and escaped in (respelt := as_text(read_json(text))):

@@ -1,5 +1,6 @@
 """Other makers' packages for integration tests, each set in a folder of its own that is kept between test runs."""
 
+import re
 import subprocess
 import sys
 from contextlib import contextmanager
@@ -39,7 +40,13 @@ def _folder(name, wanted):
         missing = set(wanted) - installed
         yield folder, missing
         if missing:
-            record.write_text("".join(f"{package}\n" for package in sorted(wanted)))
+            names = set(map(_name, wanted))
+            kept = {package for package in installed if _name(package) not in names}
+            record.write_text("".join(f"{package}\n" for package in sorted({*kept, *wanted})))
+
+
+def _name(package):
+    return re.match(r"@?[\w./-]+", package)[0]
 
 
 def _run(*command):
