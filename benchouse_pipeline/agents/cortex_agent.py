@@ -12,9 +12,10 @@ from benchouse_pipeline.agents.cortex_rows import in_words
 from benchouse_pipeline.agents.cortex_statements import Statements
 from benchouse_pipeline.agents.interface import AgentError, Answer, Clarification, Label, Task, Venue, fingerprint_of
 from benchouse_pipeline.agents.outages import with_retries
-from benchouse_pipeline.agents.remote import RemoteSpec, Variable, with_handbook
+from benchouse_pipeline.agents.remote import RemoteSpec, with_handbook
 from benchouse_pipeline.agents.remote_account import add_calls, reported_sql
 from benchouse_pipeline.agents.remote_service import Lenient, Service
+from benchouse_pipeline.agents.secrets import Variable
 from benchouse_pipeline.errors import BadInput
 from benchouse_pipeline.gateway.tools import OutOfTime
 from benchouse_pipeline.user_files import read_small

@@ -10,9 +10,10 @@ from benchouse_pipeline.agents.interface import AgentError, Answer, Label, Task,
 from benchouse_pipeline.agents.lightdash_threads import Message, Project, Results, Thread
 from benchouse_pipeline.agents.lightdash_trace import report
 from benchouse_pipeline.agents.outages import Outage, with_retries
-from benchouse_pipeline.agents.remote import RemoteSpec, Variable, with_handbook
+from benchouse_pipeline.agents.remote import RemoteSpec, with_handbook
 from benchouse_pipeline.agents.remote_account import record_usage, tokens_from
 from benchouse_pipeline.agents.remote_service import Lenient, Service, polls
+from benchouse_pipeline.agents.secrets import Variable
 from benchouse_pipeline.gateway.tools import OutOfTime
 
 # Lightdash words its provider's rate limit for people, and gives it no code.

@@ -1,7 +1,6 @@
 """What the files of all agents that are reached over HTTP have in common."""
 
 import ipaddress
-import re
 import socket
 from functools import cache
 from typing import Annotated, ClassVar
@@ -10,7 +9,7 @@ from urllib.parse import urlsplit
 from pydantic import AfterValidator, Field
 
 from benchouse_pipeline.agents.interface import AgentSpec, Isolation, Label, fingerprint_of
-from benchouse_pipeline.agents.secrets import key_from
+from benchouse_pipeline.agents.secrets import Variable, key_from
 from benchouse_pipeline.errors import BadInput
 
 # Raise it when what a hosted agent is sent, or how its reply is read, changes.
@@ -30,16 +29,7 @@ def _address(url: str) -> str:
     return parts.geturl()
 
 
-def _variable(name: str) -> str:
-    # People paste the key itself here, so the message must not repeat the value.
-    name = name.strip().removeprefix("$")
-    if not re.fullmatch(r"[A-Z_][A-Z0-9_]{0,63}", name):
-        raise ValueError("give the name of an environment variable, in capitals, and not the key itself")
-    return name
-
-
 Address = Annotated[str, AfterValidator(_address)]
-Variable = Annotated[str, AfterValidator(_variable)]
 
 
 class RemoteSpec(AgentSpec):

@@ -6,7 +6,7 @@ import math
 import time
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Annotated, Any, TypeVar
 
 import httpx2
@@ -33,6 +33,9 @@ WRONG_SETUP = (402, 404, 405, 410, 415, 501)
 PASSING = (408, 425, 429, 502, 503, 504, *range(520, 530))
 
 T = TypeVar("T")
+
+# Reading the trusted certificates takes longer than a request on loopback.
+_tls = cache(httpx2.create_ssl_context)
 
 
 class Lenient(BaseModel):
@@ -125,7 +128,6 @@ class Service:
         if key:
             self._headers["Authorization"] = f"{scheme} {key}"
         self._may_use_proxy = not is_this_machine(url)
-        self._tls = httpx2.create_ssl_context()
 
     def send(self, method: str, path: str, body: object = None, *, seconds: float, asks: bool = False) -> Reply:
         """The reply, whatever its status. Raises OutOfTime after `seconds` in all, and Outage if none comes."""
@@ -147,7 +149,7 @@ class Service:
         # Asynchronous for the sake of one deadline: a blocking client's limit starts again with each byte.
         url = self._url.rstrip("/") + path if path else self._url
         timeout = httpx2.Timeout(None, connect=min(CONNECT_SECONDS, seconds / 2))
-        client = httpx2.AsyncClient(verify=self._tls, trust_env=self._may_use_proxy, timeout=timeout)
+        client = httpx2.AsyncClient(verify=_tls(), trust_env=self._may_use_proxy, timeout=timeout)
         async with (
             asyncio.timeout(None if seconds == math.inf else seconds),
             client,

@@ -28,7 +28,9 @@ def cortex(bench, blocks=None, **options):
     return CortexStandIn(bench.proved.warehouse, lambda prompt: blocks or writes("SELECT 9 AS N"), **options)
 
 
-@pytest.mark.parametrize(("condition", "right"), [("NOT TEST", True), ("TRUE", False)])
+@pytest.mark.parametrize(
+    ("condition", "right"), [("NOT TEST", True), pytest.param("TRUE", False, marks=pytest.mark.integration)]
+)
 def test_its_rows_are_an_answer_that_the_judge_can_read_and_its_sql_is_audited(bench, condition, right):
     def model(prompt):
         return writes(SQL[bench.question_in(prompt).id].replace("NOT TEST", condition))

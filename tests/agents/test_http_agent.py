@@ -32,6 +32,7 @@ async def run_sql(url, sql):
         return (await client.call_tool("run_sql", {"sql": sql})).content[0].text
 
 
+@pytest.mark.integration
 def test_a_service_queries_its_own_episodes_gateway_and_is_scored(bench):
     def service(request):
         sql = bench.question_in(request.body["question"]).reference_sql

@@ -16,7 +16,7 @@ from benchouse_pipeline.runs.records import Episode
 from benchouse_pipeline.runs.store import RunFolder
 
 # Raise it whenever a stored episode could get another finding, so that runs are audited again.
-AUDITOR_VERSION = "1"
+AUDITOR_VERSION = "2"
 # Episodes read ahead of the one being waited for.
 READ_AHEAD = 64
 
@@ -56,7 +56,8 @@ def _audits(proved: ProvedSeason, folder: RunFolder) -> Iterator[SqlAudit]:
     def audit(episode: Episode) -> SqlAudit:
         if episode.question_id not in questions:
             raise CheckFailed(f"{folder.episodes_file} has a question, {episode.question_id}, that the bank has not")
-        verified, reason = audit_episode(questions[episode.question_id], queries_in(episode.trace), *replays)
+        question, all_known = questions[episode.question_id], "sql" not in episode.unreported
+        verified, reason = audit_episode(question, queries_in(episode.trace), *replays, all_known=all_known)
         return SqlAudit(question_id=episode.question_id, repeat=episode.repeat, verified=verified, reason=reason)
 
     # Repeats of one question wait for the same query, so it takes more threads than workers to fill them.

@@ -1,28 +1,30 @@
 """The audit of one episode."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from benchouse_pipeline.bank.questions import Question
-from benchouse_pipeline.errors import CheckFailed
-from benchouse_pipeline.gateway.trace import ToolCall
-from benchouse_pipeline.grading.comparator import same_result
+from benchouse_pipeline.grading.sql_audit.faithful import in_duckdb, same_rows
 from benchouse_pipeline.grading.sql_audit.findings import Finding
 from benchouse_pipeline.grading.sql_audit.goals import Goal
 from benchouse_pipeline.grading.sql_audit.grids import Grid
 from benchouse_pipeline.grading.sql_audit.lookups import find_lookups, rebound
 from benchouse_pipeline.grading.sql_audit.places import Observation
-from benchouse_pipeline.grading.sql_audit.replay import Replay, as_grid
+from benchouse_pipeline.grading.sql_audit.queries import Query, queries_in
+from benchouse_pipeline.grading.sql_audit.replay import Replay
 from benchouse_pipeline.grading.sql_audit.sql_text import literals, with_sort_key
 from benchouse_pipeline.grading.sql_audit.standings import gives_names
+
+__all__ = ["Outcome", "audit_episode", "queries_in"]
 
 Outcome = tuple[Finding, str]
 
 NO_FIGURES: Outcome = None, "the question has no figure to audit"
 TWIN_TOO_CLOSE: Outcome = None, "the twin's figure is within twice the tolerance of the real one"
 NO_SQL: Outcome = False, "no query gave a result"
+NOT_REPORTED: Outcome = None, "the agent does not report all of its SQL"
 VERIFIED: Outcome = True, "the SQL gives the golden on both the warehouse and the twin"
 NOT_REPLAYABLE: Outcome = None, "the SQL fails or gives other rows when it is replayed"
+NOT_TRANSLATED: Outcome = None, "the SQL is in another dialect, and no translation is known to do the same"
 STALE_VALUE: Outcome = None, "the SQL reuses an earlier result's value that could not be carried to the twin"
 NO_FIGURE_SHOWN: Outcome = None, "the SQL gives only names, and the twin's are the same"
 MAYBE_CHANCE: Outcome = None, "the match cannot be told from a coincidence"
@@ -30,32 +32,17 @@ WAREHOUSE_ONLY: Outcome = False, "the SQL gives the golden on the warehouse but 
 NOT_GIVEN: Outcome = False, "the SQL does not give the golden"
 
 
-@dataclass(frozen=True)
-class Query:
-    sql: str
-    # What the agent was shown. A trace that an agent reports itself may not have it.
-    recorded: Grid | None
-
-
-def queries_in(trace: Sequence[ToolCall]) -> list[Query]:
-    """The distinct queries that gave the agent a result, in the order asked."""
-    queries: dict[str, Query] = {}
-    for call in trace:
-        if call.tool == "run_sql" and call.error is None:
-            recorded = as_grid(call.result) if call.result else None
-            queries.setdefault(call.argument, Query(call.argument, recorded))
-    return list(queries.values())
-
-
-def audit_episode(question: Question, queries: Sequence[Query], warehouse: Replay, twin: Replay) -> Outcome:
+def audit_episode(
+    question: Question, queries: Sequence[Query], warehouse: Replay, twin: Replay, *, all_known: bool = True
+) -> Outcome:
+    """Without `all_known` the agent may have run other queries too, so these can verify but not deny."""
     if question.figures is None or question.twin_figures is None:
         return NO_FIGURES
     goal = Goal(question.figures, question.twin_figures)
     if not goal.tells_draws_apart:
         return TWIN_TOO_CLOSE
-    if not queries:
-        return NO_SQL
-    return _Audit(question.text, goal, warehouse, twin).outcome(queries)
+    outcome = _Audit(question.text, goal, warehouse, twin).outcome(queries) if queries else NO_SQL
+    return NOT_REPORTED if outcome[0] is False and not all_known else outcome
 
 
 class _Audit:
@@ -66,7 +53,12 @@ class _Audit:
         # Results on the warehouse that the twin cannot fairly test.
         self.unreplayable: list[Grid] = []
         self.stale: list[Grid] = []
-        self.unknown_result = False
+        # What the gateway gave for queries in another dialect that have no faithful translation.
+        self.untranslated: list[Grid] = []
+        # Results of translations that may have gone another way than the original on the twin.
+        self.doubtful: list[Grid] = []
+        # Why some query's result is not known at all.
+        self.unknown: Outcome | None = None
 
     def outcome(self, queries: Sequence[Query]) -> Outcome:
         for query in queries:
@@ -78,8 +70,12 @@ class _Audit:
         finding = self.goal.met_by(adapted) if adapted != list(self.seen.values()) else unchanged
         if finding:
             return VERIFIED
-        if self.unknown_result or self._hinges_on(self.unreplayable):
+        if self.unknown:
+            return self.unknown
+        if self._hinges_on(self.unreplayable):
             return NOT_REPLAYABLE
+        if self._translation_may_matter():
+            return NOT_TRANSLATED
         if self._hinges_on(self.stale):
             return STALE_VALUE
         if any(self._gives_bare_names(sql, seen) for sql, seen in self.seen.items() if sql not in revealed):
@@ -90,14 +86,34 @@ class _Audit:
         return WAREHOUSE_ONLY if on_warehouse else NOT_GIVEN
 
     def _replay(self, query: Query) -> None:
-        real, twin = self.warehouse(query.sql), self.twin(query.sql)
+        # Rows that an agent reports can bear out a translation, but never stand in for a replay.
+        recorded = None if query.reported else query.recorded
+        faithful = in_duckdb(query, self.warehouse, self.twin)
+        if faithful is None:
+            if recorded:
+                self.untranslated.append(recorded)
+            else:
+                self.unknown = NOT_TRANSLATED
+            return
+        sql = faithful.sql
+        real, twin = self.warehouse(sql), self.twin(sql)
         if real and twin and real.width == twin.width:
-            self.seen[query.sql] = Observation(real, twin)
-        shown = query.recorded or real
+            self.seen[sql] = Observation(real, twin)
+            if not faithful.portable and real.rows != twin.rows:
+                self.doubtful.append(real)
+        # A faithful translation has given the recorded rows already, but for the other engine's rounding.
+        shown = real if query.dialect else recorded or real
         if shown is None:
-            self.unknown_result = True
-        elif query.sql not in self.seen or not _same_rows(shown, self.seen[query.sql].real):
+            self.unknown = NOT_REPLAYABLE
+        elif sql not in self.seen or not same_rows(shown, self.seen[sql].real):
             self.unreplayable.append(shown)
+
+    def _translation_may_matter(self) -> bool:
+        """An untranslated query may have held the golden, or only a value that a later query took from it."""
+        results = [*(seen.real for seen in self.seen.values()), *self.untranslated]
+        if self.untranslated and not self.goal.absent_from_warehouse(results):
+            return True
+        return self._hinges_on(self.doubtful)
 
     def _with_sort_keys(self) -> dict[str, tuple[str, Observation]]:
         """By the original SQL: the same query showing the figure that it only sorted by."""
@@ -149,10 +165,3 @@ class _Audit:
             and gives_names(seen, real, twin)
             and typed != set(real.winners)
         )
-
-
-def _same_rows(recorded: Grid, replayed: Grid) -> bool:
-    try:
-        return recorded.rows == replayed.rows or same_result(recorded.rows, replayed.rows)
-    except CheckFailed:
-        return False

@@ -45,7 +45,20 @@ class Goal:
 
     def met_on_warehouse(self, results: Sequence[Grid]) -> bool:
         """What the results would prove if the twin bore them out."""
-        return bool(self._met([Observation(grid, grid) for grid in results], on_twin=False))
+        return bool(self._met_alone(results))
+
+    def absent_from_warehouse(self, results: Sequence[Grid]) -> bool:
+        """No replay could verify these: they have neither the golden's figures nor its first name."""
+        if self._met_alone(results) is not False:
+            return False
+        if self.is_number:
+            return True
+        real = self.standings[0]
+        names = (str(cell) for grid in results for row in grid.rows for cell in row)
+        return real.winners[0] not in real.candidates.named_in(names)
+
+    def _met_alone(self, results: Sequence[Grid]) -> Finding:
+        return self._met([Observation(grid, grid) for grid in results], on_twin=False)
 
     def _met(self, observations: Sequence[Observation], on_twin: bool) -> Finding:
         if self.is_number:

@@ -6,6 +6,7 @@ from threading import Lock
 from benchouse_pipeline.gateway.gateway import Gateway, QueryError
 from benchouse_pipeline.gateway.trace import QueryResult
 from benchouse_pipeline.grading.sql_audit.grids import Grid
+from benchouse_pipeline.grading.sql_audit.translation import Translation, translate
 
 
 def as_grid(result: QueryResult) -> Grid:
@@ -18,7 +19,15 @@ class Replay:
     def __init__(self, gateway: Gateway) -> None:
         self._gateway = gateway
         self._results: dict[str, Future[QueryResult]] = {}
+        self._translations: dict[tuple[str, str], Translation | None] = {}
         self._lock = Lock()
+
+    def translate(self, sql: str, dialect: str) -> Translation | None:
+        """For this database's tables. Repeats mostly send the same SQL, so each is translated once."""
+        if (sql, dialect) not in self._translations:
+            fits = len(sql) <= self._gateway.limits.sql_characters
+            self._translations[sql, dialect] = translate(sql, dialect, self._gateway.catalog()) if fits else None
+        return self._translations[sql, dialect]
 
     def __call__(self, sql: str) -> Grid | None:
         """None if the query fails. A failure of the gateway itself is raised: it is not the agent's."""

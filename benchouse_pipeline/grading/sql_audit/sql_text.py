@@ -1,4 +1,4 @@
-"""The two edits that the audit makes to SQL before running it. No verdict rests on reading it."""
+"""The two edits that the audit makes to DuckDB's SQL before running it. No verdict rests on reading it."""
 
 import logging
 from collections.abc import Mapping
