@@ -1,6 +1,7 @@
 """The reference analyst's prompt, whichever API carries it."""
 
 from benchouse_pipeline.gateway.tools import Tools
+from benchouse_pipeline.gateway.warehouse import ENGINE_NAMES
 
 # Raise it when a loop's behaviour changes in a way that the prompt and tools do not show.
 LOOP_VERSION = 1
@@ -34,4 +35,6 @@ mention any correction that you made.
 
 
 def system_prompt(tools: Tools) -> str:
-    return PROMPT.format(max_steps=tools.max_steps, handbook=tools.handbook)
+    # PROMPT itself is part of stored fingerprints, so it has no slot for the engine.
+    prompt = PROMPT.replace("DuckDB", ENGINE_NAMES[tools.engine])
+    return prompt.format(max_steps=tools.max_steps, handbook=tools.handbook)

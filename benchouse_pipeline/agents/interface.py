@@ -2,15 +2,16 @@
 
 import hashlib
 import json
+import re
 from abc import abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from pathlib import Path
 from threading import Event
 from typing import Annotated, ClassVar, Literal, Protocol, Self
 
-from pydantic import AfterValidator
+from pydantic import AfterValidator, Field
 
 from benchouse_pipeline.agents.prices import Tokens
 from benchouse_pipeline.bank.questions import Question
@@ -35,6 +36,10 @@ Label = Annotated[str, AfterValidator(_one_line)]
 Isolation = Literal["tools", "bubblewrap", "remote", "none"]
 
 
+# A field that holds the names of environment variables.
+VARIABLE_FIELD = re.compile(r"(^|_)(env|environment|variables?)$")
+
+
 class AgentError(Exception):
     """The agent's own failure. It is a wrong answer, where a CheckFailed stops the run and scores nothing."""
 
@@ -51,6 +56,19 @@ class Meter(Protocol):
 
     def record(self, tokens: Tokens | None, cost_usd: float | None) -> None:
         """After the call."""
+
+
+class Showing(Protocol):
+    """The count of how often the agent has been shown this question. `with_retries` keeps it for a kind."""
+
+    def begin(self) -> None:
+        """Before the question is sent, or sent again."""
+
+    def seen(self) -> None:
+        """The agent has the question. Without this, a tool call or a paid call, a CheckFailed means it never had."""
+
+    def failed(self, cause: str, *, seen: bool) -> None:
+        """An outage. It may raise, and a kind must let that pass."""
 
 
 @dataclass
@@ -75,6 +93,7 @@ class Task:
     # The record with the golden. Only controls get it.
     question: Question | None = None
     account: Account = field(default_factory=Account)
+    showing: Showing = field(kw_only=True)
 
 
 @dataclass(frozen=True)
@@ -105,10 +124,16 @@ class AgentSpec(UserModel):
     provider: Label | None = None
     # Whose attempts at a sealed season this counts among. By default the agent's name.
     entrant: Label | None = None
+    # What --max-episodes is by default, and in runs that Dagster starts.
+    max_episodes: int | None = Field(default=None, ge=1)
 
     is_control: ClassVar[bool] = False
     # Whether running it may cost money, so that nothing should start it unasked.
     can_spend: ClassVar[bool] = True
+    # Whether it reserves the most that each call can cost. If not, the runner holds money for the whole episode.
+    reserves: ClassVar[bool] = False
+    # How often a question that it has seen may be put again. None for a kind that can gain nothing from that.
+    retries_allowed: ClassVar[int | None] = 5
     # Distributions whose versions belong in the receipt.
     libraries: ClassVar[tuple[str, ...]] = ()
 
@@ -119,10 +144,18 @@ class AgentSpec(UserModel):
     def model_provider(self) -> str | None:
         return self.provider
 
+    def version(self) -> str | None:
+        """For the receipt."""
+        return self.build
+
+    def variables(self) -> tuple[str, ...]:
+        """The environment variables that its file names, at any depth. Their values are kept out of what is stored."""
+        return tuple(_variables_in(self.model_dump(mode="json")))
+
     def settings(self, *left_out: str) -> dict[str, object]:
         """The fields that go into a fingerprint. Optional labels count only when set, so adding one ends no run."""
         unset = {name for name in ("build", "provider") if getattr(self, name) is None}
-        return self.model_dump(mode="json", exclude={"entrant", *unset, *left_out})
+        return self.model_dump(mode="json", exclude={"entrant", "max_episodes", *unset, *left_out})
 
     def located(self, file: Path) -> Self:
         """With paths made absolute from the agent's `file`. Raises ValueError; runs no code of the user's."""
@@ -132,8 +165,8 @@ class AgentSpec(UserModel):
         """Raise BadInput if it could not start now, as for a missing key."""
 
     def priced(self) -> bool:
-        """Whether each call that it will put on the meter has a known price."""
-        return True
+        """Whether all that it spends goes on the meter, at a known price. If not, a cost cap needs `max_episodes`."""
+        return not self.can_spend
 
     @abstractmethod
     def fingerprint(self) -> str:
@@ -142,6 +175,17 @@ class AgentSpec(UserModel):
     @abstractmethod
     def start(self, venue: Venue) -> AbstractContextManager[Answer]:
         """The agent, ready for as many episodes at once as the venue has."""
+
+
+def _variables_in(value: object, *, named: bool = False) -> Iterator[str]:
+    if isinstance(value, dict):
+        for name, item in value.items():
+            yield from _variables_in(item, named=named or bool(VARIABLE_FIELD.search(name)))
+    elif isinstance(value, list):
+        for item in value:
+            yield from _variables_in(item, named=named)
+    elif named and isinstance(value, str):
+        yield value
 
 
 def fingerprint_of(*parts: object) -> str:

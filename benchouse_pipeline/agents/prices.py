@@ -19,7 +19,9 @@ class Tokens:
 
 
 def price_usd(model: str, tokens: Tokens, provider: str = "anthropic") -> float | None:
-    """None for a model that the list does not know."""
+    """None for a model that the list does not know, or a count that is not split into input and output."""
+    if tokens.unsplit:
+        return None
     import genai_prices  # A quarter of a second, which free agents need not wait.
 
     usage = genai_prices.Usage(

@@ -11,10 +11,10 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from functools import cache, partial
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 from benchouse_pipeline.agents.interface import AgentError, AgentSpec, Answer, Task, Venue, fingerprint_of
-from benchouse_pipeline.agents.secrets import Secrets
+from benchouse_pipeline.agents.secrets import Secrets, Variable
 from benchouse_pipeline.errors import BadInput, CheckFailed
 from benchouse_pipeline.gateway.children import Child, Pool
 from benchouse_pipeline.gateway.clock import Clock
@@ -29,6 +29,11 @@ class PythonSpec(AgentSpec):
     entry: str
     # What else shapes its answers, such as prompts: a change to one makes a new run.
     files: tuple[Path, ...] = ()
+    # Variables that hold its keys. It has the whole environment anyway; these are hidden in what is stored.
+    env: tuple[Variable, ...] = ()
+
+    # Without isolation its run is self-reported, and a cap would protect nothing.
+    retries_allowed: ClassVar[int | None] = None
 
     @property
     def source(self) -> Path:
@@ -50,23 +55,43 @@ class PythonSpec(AgentSpec):
     def check(self) -> None:
         _try_import(self, self.fingerprint())
 
+    def paths(self) -> list[Path]:
+        return [self.source, *sorted(_local_imports(self.source)), *self.files]
+
     def fingerprint(self) -> str:
         try:
-            paths = [self.source, *sorted(_local_imports(self.source)), *self.files]
-            contents = [hashlib.sha256(path.read_bytes()).hexdigest() for path in paths]
+            contents = [hashlib.sha256(path.read_bytes()).hexdigest() for path in self.paths()]
         except OSError as error:
             raise BadInput(f"agent {self.name}: {error.filename}: {error.strerror}") from None
-        return fingerprint_of(self.settings("entry", "files"), self.function, contents)
+        return fingerprint_of(self.settings("entry", "files", "env"), self.function, contents)
 
     @contextmanager
     def start(self, venue: Venue) -> Iterator[Answer]:
         with closing(_hosts(self, venue.concurrency)) as hosts:
-            yield partial(_answer, hosts)
+            yield partial(_answer, hosts, _Version(self))
+
+
+class _Version:
+    """Any episode may import or read one of the agent's files anew, and a run must not mix two versions."""
+
+    def __init__(self, spec: PythonSpec) -> None:
+        self._name, self._paths = spec.name, spec.paths()
+        self._contents = self._read()
+
+    def require_unchanged(self) -> None:
+        if self._read() != self._contents:
+            raise CheckFailed(f"agent {self._name}: its code changed during the run")
+
+    def _read(self) -> list[bytes]:
+        return [_digest(path, (status := path.stat()).st_mtime_ns, status.st_size) for path in self._paths]
+
+
+@cache
+def _digest(path: Path, modified_ns: int, size: int) -> bytes:
+    return hashlib.sha256(path.read_bytes()).digest()
 
 
 def _hosts(spec: PythonSpec, size: int) -> Pool:
-    fingerprint = spec.fingerprint()
-
     def load(host: Child) -> None:
         try:
             host.send({"source": str(spec.source), "function": spec.function})
@@ -76,9 +101,7 @@ def _hosts(spec: PythonSpec, size: int) -> Pool:
         except EOFError:
             problem = f"importing it ended the process with status {host.kill()}"
         if problem:
-            raise CheckFailed(f"agent {spec.name}: entry: {spec.source}: {Secrets().hide(problem)}")
-        if spec.fingerprint() != fingerprint:
-            raise CheckFailed(f"agent {spec.name}: its code changed during the run")
+            raise CheckFailed(f"agent {spec.name}: entry: {spec.source}: {Secrets(spec.env).hide(problem)}")
 
     return Pool("benchouse_pipeline.agents.python_host", os.environ, size, load)
 
@@ -93,8 +116,9 @@ def _try_import(spec: PythonSpec, fingerprint: str) -> None:
         raise BadInput(str(error)) from None
 
 
-def _answer(hosts: Pool, task: Task) -> str:
+def _answer(hosts: Pool, version: _Version, task: Task) -> str:
     with hosts.borrowed(task.tools.clock) as host:
+        version.require_unchanged()
         try:
             host.send({"question": task.text, "handbook": task.tools.handbook})
             while "tool" in (message := host.receive(task.tools.clock.left)):
@@ -103,6 +127,8 @@ def _answer(hosts: Pool, task: Task) -> str:
             raise OutOfTime from None
         except EOFError:
             raise AgentError(f"its process ended with status {host.kill()}") from None
+        if message["retire"]:
+            host.kill()
     if "error" in message:
         raise AgentError(message["error"])
     return str(message["answer"])

@@ -1,4 +1,7 @@
-"""The process that holds a `python` agent. It answers one question at a time, and asks its parent for SQL."""
+"""The process that holds a `python` agent. It asks its parent for SQL.
+
+No episode sees what another left in memory: each runs in a fork, or else is the only one of its process.
+"""
 
 import importlib.util
 import inspect
@@ -8,16 +11,13 @@ import traceback
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from benchouse_pipeline.agents.python_forks import can_fork, in_a_fork, shared_things
 from benchouse_pipeline.errors import unknown
 from benchouse_pipeline.gateway.children import Channel, join_parent
 from benchouse_pipeline.gateway.limits import QueryError
-
-if TYPE_CHECKING:
-    import asyncio
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ class RemoteTools:
         return Result(**self._call("run_sql", sql))
 
     def close(self) -> None:
-        """Tools kept past their episode must not reach into the next one."""
+        """A thread that outlives its episode must not speak into the next one."""
         with self._lock:
             self._parent = None
 
@@ -97,19 +97,13 @@ def load(source: Path, name: str) -> Callable[..., object] | str:
     return functions[name]
 
 
-@cache
-def event_loop() -> "asyncio.AbstractEventLoop":
-    """One for all episodes, since an async client made at import is tied to the first loop that uses it."""
-    import asyncio
-
-    return asyncio.new_event_loop()
-
-
 def ask(function: Callable[..., object], question: str, tools: RemoteTools, folder: Path) -> dict[str, str]:
     try:
         answer = function(question, tools)
         if isinstance(answer, Awaitable):
-            answer = event_loop().run_until_complete(answer)
+            import asyncio
+
+            answer = asyncio.new_event_loop().run_until_complete(answer)
     except BaseException as error:
         return {"error": explain(error, folder)}
     finally:
@@ -123,14 +117,22 @@ def main() -> None:
     parent = join_parent()
     entry = parent.receive()
     source = Path(entry["source"])
+    before_import = shared_things()
     function = load(source, entry["function"])
     if isinstance(function, str):
         parent.send({"error": function})
         return
-    parent.send({})
-    while True:
+    forks = can_fork(before_import, source.parent)
+
+    def answer_one() -> None:
         task = parent.receive()
-        parent.send(ask(function, task["question"], RemoteTools(parent, task["handbook"]), source.parent))
+        reply = ask(function, task["question"], RemoteTools(parent, task["handbook"]), source.parent)
+        parent.send(reply | {"retire": not forks})
+
+    parent.send({})
+    while forks:
+        in_a_fork(answer_one)
+    answer_one()
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
-from benchouse_pipeline.agents.controls import CONTROLS, ControlSpec
+from benchouse_pipeline.agents.controls import CONTROLS, ControlSpec, check_control
 from benchouse_pipeline.agents.interface import AgentSpec
 from benchouse_pipeline.errors import BadInput, unknown
 from benchouse_pipeline.seasons import Season
@@ -24,6 +24,7 @@ KINDS = {
     "graphjin": "graphjin_agent:GraphJinSpec",
 }
 
+# One that names a variable, such as key_variable or env, passes.
 KEY_FIELD = re.compile(r"(key|token|secret|password)$", re.IGNORECASE)
 KEY_VALUE = re.compile(r"\bsk-[\w-]{16}|://[^/\s]*@")
 
@@ -47,10 +48,12 @@ def listed_agents(season: Season) -> list[AgentSpec]:
 
 def check_agent(spec: AgentSpec, season: Season) -> None:
     """Raise BadInput unless the agent may enter this season and could start now."""
+    if spec.is_control:
+        check_control(spec.name, season)
     if season.sealed and spec.isolation == "none" and not spec.is_control:
         raise BadInput(
-            f"agent {spec.name}: kind: a {spec.kind} agent has no isolation from the goldens, "
-            f"so the sealed season {season.id} refuses it"
+            f"agent {spec.name}: kind: this {spec.kind} agent has no isolation from the goldens, "
+            f"so the sealed season {season.id} refuses it{_way_to_isolate(spec)}"
         )
     spec.check()
 
@@ -71,6 +74,12 @@ def read_agent(path: Path) -> AgentSpec:
         return spec.located(path.resolve())
     except ValueError as error:
         raise BadInput(f"{path}: {error}") from None
+
+
+def _way_to_isolate(spec: AgentSpec) -> str:
+    if spec.kind == "python":
+        return "; write 'kind: command' to run it in a sandbox (docs/programs.md)"
+    return "; remove 'sandbox: false'" if getattr(spec, "sandbox", None) is False else ""
 
 
 def _resolve(name_or_file: str, season: Season) -> AgentSpec:

@@ -17,7 +17,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (run.run, run.board, grading.calibrate, grading.undecided, grading.decide, ui.ui):
+for command in (run.run, grading.calibrate, grading.undecided, grading.decide, ui.ui):
     app.command()(command)
 for commands in (board.app, site.app, serve.app):
     app.add_typer(commands)

@@ -1,4 +1,4 @@
-"""`benchouse run` and `benchouse board`."""
+"""`benchouse run`."""
 
 import shlex
 import sys
@@ -7,76 +7,87 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from benchouse_pipeline.cli.terminal import AsJson, Batches, MaxCost, SeasonId, print_json, progress_bars
-from benchouse_pipeline.errors import CheckFailed, unknown
+from benchouse_pipeline.cli.board import show_board
+from benchouse_pipeline.cli.terminal import AsJson, Batches, MaxCost, MaxEpisodes, SeasonId, progress_bars
+from benchouse_pipeline.errors import BadInput, CheckFailed
 from benchouse_pipeline.home import Home
 
 if TYPE_CHECKING:
     from benchouse_pipeline.agents.interface import AgentSpec
     from benchouse_pipeline.orchestration.request import Request
+    from benchouse_pipeline.runs.bill import Bill
+    from benchouse_pipeline.runs.identity import Series
     from benchouse_pipeline.runs.store import RunFolder
 
 
-def _finished(request: "Request") -> "RunFolder | None":
-    from benchouse_pipeline.runs.runner import finished_run
+def _series(request: "Request") -> "Series":
+    from benchouse_pipeline.runs.identity import Series
 
-    build = request.build
-    assert build and request.agent
-    return finished_run(build.home, build.proved(), request.agent, request.repeats) if build.is_current else None
+    assert request.build and request.agent
+    return Series.of(request.build.home, request.build.proved(), request.agent, request.repeats, request.sample)
+
+
+def _finished(request: "Request") -> "RunFolder | None":
+    return _series(request).finished() if request.build and request.build.is_current else None
 
 
 def _has_work(request: "Request") -> bool:
     """Raises BadInput for whatever would stop that work, so that nothing is built or spent first."""
-    from benchouse_pipeline.agents.registry import check_agent
     from benchouse_pipeline.grading.grade import is_graded
     from benchouse_pipeline.grading.judges import find_judge
     from benchouse_pipeline.grading.sql_audit.audit import is_audited
-    from benchouse_pipeline.runs.budget import check_cap
+    from benchouse_pipeline.runs.runner import check_start
 
     assert request.build and request.agent and request.judge
     season, folder = request.build.season, None if request.fresh else _finished(request)
     if folder and is_graded(folder, request.judge) and is_audited(folder):
         return False
     if not folder:
-        check_agent(request.agent, season)
-        check_cap(season, request.max_cost, f"agent {request.agent.name}", priced=request.agent.priced())
+        check_start(season, request.agent, request.max_cost, request.max_episodes)
     find_judge(request.judge, request.build.home, season, max_cost=request.max_cost)
     return True
 
 
-def _work(requests: "list[Request]") -> list[CheckFailed]:
-    """One agent's outage does not keep the others from running. Returns what stopped each that did not finish."""
-    from benchouse_pipeline.orchestration.in_process import materialize_run, materialize_season
+def _work(requests: "list[Request]", to_do: "list[Request]") -> list[Exception]:
+    """Returns what stopped each run that did not finish."""
+    from benchouse_pipeline.orchestration.in_process import materialize_season
+    from benchouse_pipeline.runs.bill import Bill
+    from benchouse_pipeline.runs.runner import check_series
+
+    build = requests[0].build
+    assert build
+    bill = Bill(build.home, build.season.id)
+    with progress_bars(bill.described) as watcher:
+        if not build.is_current:
+            materialize_season(replace(requests[0], agent=None, watcher=watcher))
+        runs = []
+        for request in requests:
+            series = _series(request)
+            # A run that is finished counts too, or calling again would open the cap anew.
+            bill.add(series, fresh=request.fresh)
+            if request.fresh or not series.finished():
+                check_series(series, fresh=request.fresh)
+            if request in to_do:
+                runs.append((replace(request, watcher=watcher), series))
+        return _run_each(runs, bill)
+
+
+def _run_each(runs: "list[tuple[Request, Series]]", bill: "Bill") -> list[Exception]:
+    """One agent's outage does not keep the others from running."""
+    from benchouse_pipeline.orchestration.in_process import materialize_run
     from benchouse_pipeline.runs.runner import RunInterrupted
 
-    failures: list[CheckFailed] = []
-    with progress_bars() as watcher:
-        if (build := requests[0].build) and not build.is_current:
-            materialize_season(replace(requests[0], agent=None, watcher=watcher))
-        for request in requests:
-            try:
-                materialize_run(replace(request, watcher=watcher))
-            except KeyboardInterrupt:
-                return [*failures, CheckFailed("interrupted; the same command resumes the run")]
-            except CheckFailed as failure:
-                failures.append(failure)
-                if isinstance(failure, RunInterrupted):
-                    break
+    failures: list[Exception] = []
+    for request, series in runs:
+        try:
+            materialize_run(replace(request, max_cost=bill.left_for(series, request.max_cost)))
+        except KeyboardInterrupt:
+            return [*failures, CheckFailed("interrupted; the same command resumes the run")]
+        except (BadInput, CheckFailed) as failure:
+            failures.append(failure)
+            if isinstance(failure, RunInterrupted):
+                break
     return failures
-
-
-def _show_board(home: Home, season_id: str | None, as_json: bool) -> None:
-    from rich.console import Console
-
-    from benchouse_pipeline.board.printing import board_rows, print_board
-    from benchouse_pipeline.board.publish import publish
-
-    if home.runs.exists():
-        publish(home)
-    if as_json:
-        print_json(board_rows(home, season_id))
-    else:
-        print_board(home, Console(), season_id)
 
 
 def run(
@@ -88,9 +99,18 @@ def run(
     judge: Annotated[
         str | None, typer.Option(metavar="NAME", help="'offline' or a model id. By default, the season's.")
     ] = None,
-    repeats: Annotated[int | None, typer.Option(min=1, max=20, help="By default, the season's: usually 3.")] = None,
+    repeats: Annotated[
+        int | None, typer.Option(min=1, max=20, help="By default the season's, usually 3; in a trial, 1.")
+    ] = None,
+    trial: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="A trial, never ranked: N questions, spread over the tiers.")
+    ] = None,
+    tier: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="A trial on this tier alone. May be repeated.")
+    ] = None,
     concurrency: Annotated[int | None, typer.Option(min=1, max=256, help="Episodes at once. By default 8.")] = None,
     max_cost: MaxCost = None,
+    max_episodes: MaxEpisodes = None,
     fresh: Annotated[bool, typer.Option("--fresh", help="Start another run, even if one is finished.")] = False,
     batches: Batches = False,
     as_json: AsJson = False,
@@ -106,6 +126,8 @@ def run(
     from benchouse_pipeline.board.printing import print_run_summary
     from benchouse_pipeline.builds.layout import Build
     from benchouse_pipeline.orchestration.request import Request
+    from benchouse_pipeline.runs.exam import Sample
+    from benchouse_pipeline.season_state import record_terms
     from benchouse_pipeline.seasons import find_season
 
     home, season = Home.from_env(), find_season(season_id)
@@ -115,32 +137,22 @@ def run(
         build=Build.of(home, season),
         judge=judge or season.judge,
         repeats=repeats,
+        sample=Sample(trial, tuple(tier or ())) if trial or tier else None,
         concurrency=concurrency,
         max_cost=max_cost,
+        max_episodes=max_episodes,
         batches=batches,
         fresh=fresh,
         command=shlex.join(["benchouse", *sys.argv[1:]]),
     )
     requests = [replace(shared, agent=spec) for spec in agents.values()]
     to_do = [request for request in requests if _has_work(request)]
-    failures = _work(to_do) if to_do else []
-    _show_board(home, season.id, as_json)
+    failures = _work(requests, to_do) if to_do else []
+    record_terms(home, season)
+    show_board(home, season.id, as_json)
     if failures:
-        raise CheckFailed("; ".join(map(str, failures)))
+        refused = any(isinstance(failure, BadInput) for failure in failures)
+        raise (BadInput if refused else CheckFailed)("; ".join(map(str, failures)))
     for request in requests if named and not as_json else ():
         if folder := _finished(request):
             print_run_summary(home, Console(), folder.path.name, judge or season.judge)
-
-
-def board(
-    season_id: Annotated[str | None, typer.Argument(metavar="[SEASON]", help="By default, every season.")] = None,
-    as_json: AsJson = False,
-) -> None:
-    """Print the leaderboard."""
-    from benchouse_pipeline.seasons import season_files
-
-    home = Home.from_env()
-    known = {*season_files(), *(folder.name for folder in home.root.glob("seasons/*"))}
-    if season_id and season_id not in known:
-        raise unknown("season", season_id, known)
-    _show_board(home, season_id, as_json)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from benchouse_pipeline.agents.interface import AgentSpec
 from benchouse_pipeline.builds.layout import Build
 from benchouse_pipeline.progress import Progress
+from benchouse_pipeline.runs.exam import Sample
 
 
 @dataclass(frozen=True)
@@ -16,8 +17,10 @@ class Request:
     agent: AgentSpec | None = None
     judge: str | None = None
     repeats: int | None = None
+    sample: Sample | None = None
     concurrency: int | None = None
     max_cost: float | None = None
+    max_episodes: int | None = None
     batches: bool = False
     fresh: bool = False
     command: str = "benchouse ui"

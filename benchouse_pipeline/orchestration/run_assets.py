@@ -19,6 +19,8 @@ from benchouse_pipeline.grading.store import stored_audits
 from benchouse_pipeline.home import Home
 from benchouse_pipeline.orchestration.partitions import SEASON_BY_AGENT, build_of, progress_of
 from benchouse_pipeline.orchestration.request import Request
+from benchouse_pipeline.runs.bill import Bill
+from benchouse_pipeline.runs.identity import Series
 from benchouse_pipeline.runs.runner import finished_run, run_agent
 from benchouse_pipeline.runs.store import RunFolder
 
@@ -38,7 +40,7 @@ def _judge(context: dg.AssetExecutionContext, request: Request, build: Build) ->
 
 def _finished(context: dg.AssetExecutionContext, request: Request, build: Build) -> tuple[ProvedSeason, RunFolder, str]:
     proved, agent = build.proved(), _agent(context, request, build)
-    folder = agent and finished_run(build.home, proved, agent, request.repeats)
+    folder = agent and finished_run(build.home, proved, agent, request.repeats, request.sample)
     if not agent or not folder:
         raise CheckFailed(f"{context.partition_key} has no finished run yet; materialize that first")
     return proved, folder, agent.name
@@ -53,16 +55,20 @@ def runs(context: dg.AssetExecutionContext, request: dg.ResourceParam[Request]) 
         return
     # A judge that cannot work should stop the run before the agent is paid.
     find_judge(_judge(context, request, build), build.home, build.season, max_cost=request.max_cost)
+    proved, bill = build.proved(), Bill(build.home, build.season.id)
+    bill.add(Series.of(build.home, proved, agent, request.repeats, request.sample), fresh=request.fresh)
     folder = run_agent(
         build.home,
-        build.proved(),
+        proved,
         agent,
         repeats=request.repeats,
+        sample=request.sample,
         concurrency=request.concurrency,
         max_cost=request.max_cost,
+        max_episodes=request.max_episodes,
         fresh=request.fresh,
         command=request.command,
-        progress=progress_of(context, request, f"Asking {agent.name}"),
+        progress=progress_of(context, request, f"Asking {agent.name}", bill.described),
     )
     outcomes = Counter(str(episode.outcome) for episode in folder.episodes())
     yield dg.MaterializeResult(metadata={"run_id": folder.path.name, "episodes": outcomes.total(), **outcomes})

@@ -1,46 +1,31 @@
-"""What a season has spent, and the caps on it. Agents and judges pay through the same record."""
+"""The caps on what a season and a run may spend."""
 
 import math
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
-from pathlib import Path
 
+from benchouse_pipeline.agents.prices import Tokens
 from benchouse_pipeline.errors import BadInput, CheckFailed
 from benchouse_pipeline.home import Home
-from benchouse_pipeline.runs.journal import append_line, read_line
+from benchouse_pipeline.runs.journal import append_line
+from benchouse_pipeline.runs.records import EpisodeKey
+from benchouse_pipeline.runs.spending import Spend, Spending
 from benchouse_pipeline.seasons import Season
-from benchouse_pipeline.storage import Stored
 
 
 class BudgetSpent(CheckFailed):
     """A cap has been reached. The work can be resumed under a higher one."""
 
 
-class Spend(Stored):
-    """One paid call."""
-
-    at: datetime
-    run_id: str | None
-    # Such as "agent sonnet" or "judge claude-opus-4-8".
-    spender: str
-    # None where the price is unknown.
-    cost_usd: float | None
-
-
-def spend_file(home: Home, season_id: str) -> Path:
-    """Outside the season's folder, so that rebuilding the season does not forget what it cost."""
-    return home.root / "spend" / f"{season_id}.jsonl"
-
-
-def check_cap(season: Season, max_cost: float | None, spender: str, *, priced: bool) -> None:
+def check_cap(season: Season, max_cost: float | None, spender: str, *, priced: bool, remedy: str = "") -> None:
     """Refuse a cap that makes no sense, or that could not be kept because the price is unknown."""
     if max_cost is not None and not 0 <= max_cost < math.inf:
         raise BadInput(f"--max-cost: must be an amount of 0 or more, not {max_cost}")
     if not priced and (max_cost is not None or season.budget_usd is not None):
-        cap = "--max-cost" if max_cost is not None else f"budget_usd of season {season.id}"
-        raise BadInput(f"{spender}: model: its price is unknown, so the {cap} cannot be kept")
+        cap = "--max-cost" if max_cost is not None else f"the budget_usd of season {season.id}"
+        raise BadInput(f"{spender}: its price is unknown, so {cap} cannot be kept{remedy}")
 
 
 class Budget:
@@ -62,14 +47,15 @@ class Budget:
         run_id: str | None = None,
         max_cost: float | None = None,
     ) -> None:
-        self._file = spend_file(home, season.id)
-        self._file.parent.mkdir(parents=True, exist_ok=True)
-        self._file.touch()
+        self._spending = Spending(home, season.id)
+        self._spending.file.parent.mkdir(parents=True, exist_ok=True)
         self._season, self._spender, self._run_id, self._max_cost = season, spender, run_id, max_cost
         self._changed = threading.Condition()
         self._reserved: dict[Tab, float] = {}
-        self._bytes_read = 0
-        self._season_usd = self._run_usd = 0.0
+
+    @property
+    def capped(self) -> bool:
+        return self._max_cost is not None or self._season.budget_usd is not None
 
     @contextmanager
     def tab(self) -> Iterator["Tab"]:
@@ -83,60 +69,77 @@ class Budget:
 
     def spent(self) -> tuple[float, float]:
         """The known spending of the season, and of this run."""
-        with self._changed, self._file.open("rb") as lines:
-            lines.seek(self._bytes_read)
-            for line in lines:
-                if not line.endswith(b"\n"):
-                    break
-                spend = read_line(Spend, line, self._file)
-                self._bytes_read += len(line)
-                self._season_usd += spend.cost_usd or 0
-                if spend.run_id == self._run_id:
-                    self._run_usd += spend.cost_usd or 0
-            return self._season_usd, self._run_usd
+        return self._spending.totals([self._run_id])
+
+    def room(self) -> float:
+        """The dollars left under the nearer cap. Raises BudgetSpent when there are none."""
+        (season_usd, run_usd), budget_usd = self.spent(), self._season.budget_usd
+        room = math.inf
+        for cap, spent, words in (
+            (budget_usd, season_usd, f"is spent and the budget_usd of season {self._season.id} is"),
+            (self._max_cost, run_usd, "is spent on this run, and --max-cost leaves it"),
+        ):
+            if cap is not None:
+                if spent >= cap:
+                    raise BudgetSpent(f"${spent:,.4f} {words} ${cap:g}; raise it to go on")
+                room = min(room, cap - spent)
+        return room
 
     def reserve(self, tab: "Tab", usd: float | None) -> None:
-        check_cap(self._season, self._max_cost, self._spender, priced=usd is not None)
-        if usd is None or (self._max_cost is None and self._season.budget_usd is None):
+        if not self.capped:
             return
         with self._changed:
             # A tab keeps its reservation between calls, so the last of the money finishes a few episodes
             # rather than starting many. It lets go before waiting, or two tabs could wait for each other.
-            while self._room() <= sum(held for other, held in self._reserved.items() if other is not tab):
+            while self.room() <= sum(held for other, held in self._reserved.items() if other is not tab):
                 self._release(tab)
                 self._changed.wait()
-            self._reserved[tab] = usd
+            if usd is not None:
+                if usd < self._reserved.get(tab, 0):
+                    self._changed.notify_all()
+                self._reserved[tab] = usd
 
-    def pay(self, usd: float | None) -> None:
-        spend = Spend(at=datetime.now(UTC), run_id=self._run_id, spender=self._spender, cost_usd=usd)
-        append_line(self._file, spend.model_dump_json())
+    def pay(
+        self,
+        usd: float | None,
+        tokens: Tokens | None = None,
+        episode: EpisodeKey | None = None,
+        *,
+        guessed: bool = False,
+    ) -> Spend:
+        spend = Spend(
+            at=datetime.now(UTC),
+            run_id=self._run_id,
+            spender=self._spender,
+            cost_usd=usd,
+            guessed=guessed,
+            tokens=tokens,
+            episode=episode,
+        )
+        append_line(self._spending.file, spend.model_dump_json())
+        return spend
 
     def _release(self, tab: "Tab") -> None:
         if self._reserved.pop(tab, None) is not None:
             self._changed.notify_all()
 
-    def _room(self) -> float:
-        season_usd, run_usd = self.spent()
-        room = math.inf
-        for name, cap, spent in (
-            (f"the budget_usd of season {self._season.id}", self._season.budget_usd, season_usd),
-            ("--max-cost", self._max_cost, run_usd),
-        ):
-            if cap is not None:
-                if spent >= cap:
-                    raise BudgetSpent(f"${spent:,.4f} is spent and {name} is ${cap:g}; raise it to go on")
-                room = min(room, cap - spent)
-        return room
-
 
 class Tab:
     def __init__(self, budget: Budget) -> None:
         self._budget = budget
+        self._most_usd: float | None = None
+        self.calls: list[Spend] = []
 
-    def reserve(self, usd: float | None) -> None:
-        """Before a call. Waits while calls in flight could use up what is left; raises BudgetSpent."""
+    def hold(self, usd: float | None) -> None:
+        """Waits while calls in flight could use up what is left; raises BudgetSpent."""
         self._budget.reserve(self, usd)
 
-    def pay(self, usd: float | None) -> None:
-        """After a call. None is an unknown price."""
-        self._budget.pay(usd)
+    def reserve(self, most_usd: float | None) -> None:
+        """Before a call. It holds that much, which is also the charge if the call reports no cost."""
+        self.hold(most_usd)
+        self._most_usd = most_usd
+
+    def pay(self, usd: float | None, tokens: Tokens | None = None, episode: EpisodeKey | None = None) -> None:
+        """After a call. One that reports no usage must not be free, or no cap would ever be reached."""
+        guessed = usd is None and self._most_usd is not None
+        self.calls.append(self._budget.pay(self._most_usd if guessed else usd, tokens, episode, guessed=guessed))

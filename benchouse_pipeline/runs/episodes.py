@@ -1,107 +1,146 @@
 """Asking one question once."""
 
-from dataclasses import dataclass
+import math
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
 from threading import Event
+
+from pydantic_core import to_json
 
 from benchouse_pipeline.agents.interface import AgentError, AgentSpec, Answer, Clarification, Task
 from benchouse_pipeline.agents.prices import Tokens
 from benchouse_pipeline.agents.secrets import Secrets
-from benchouse_pipeline.bank.proved import ProvedSeason
 from benchouse_pipeline.bank.questions import Question
+from benchouse_pipeline.errors import CheckFailed
 from benchouse_pipeline.gateway.clock import Clock
 from benchouse_pipeline.gateway.gateway import Gateway
 from benchouse_pipeline.gateway.tools import OutOfSteps, OutOfTime, Tools, storable
+from benchouse_pipeline.gateway.trace import ToolCall
 from benchouse_pipeline.runs.budget import Budget, Tab
-from benchouse_pipeline.runs.records import Episode, Outcome, Usage
+from benchouse_pipeline.runs.exam import Exam, Posed
+from benchouse_pipeline.runs.records import Episode, EpisodeKey, Outcome
+from benchouse_pipeline.runs.showings import EpisodeShowing, Showings
+from benchouse_pipeline.runs.spending import Spend, usage_of
 
 MAX_ANSWER_CHARACTERS = 100_000
 MAX_ERROR_CHARACTERS = 2000
 
 
+@dataclass(frozen=True)
 class EpisodeMeter:
-    """Adds up an episode's model calls, and pays for each as it is made."""
+    """Pays for each of an episode's model calls as it is made."""
 
-    def __init__(self, tab: Tab, clock: Clock) -> None:
-        self._tab, self._clock = tab, clock
-        self._reserved: float | None = None
-        self._calls: list[tuple[Tokens | None, float | None]] = []
+    tab: Tab
+    clock: Clock
+    key: EpisodeKey
 
     def reserve(self, most_usd: float | None) -> None:
-        with self._clock.paused():
-            self._tab.reserve(most_usd)
-        self._reserved = most_usd
+        with self.clock.paused():
+            self.tab.reserve(most_usd)
 
     def record(self, tokens: Tokens | None, cost_usd: float | None) -> None:
-        self._calls.append((tokens, cost_usd))
-        # A call that reports no usage must not be free, or no cap would ever be reached.
-        self._tab.pay(self._reserved if cost_usd is None else cost_usd)
-
-    def usage(self) -> Usage:
-        tokens = [used for used, _ in self._calls if used is not None]
-        costs = [cost for _, cost in self._calls if cost is not None]
-        if not tokens or len(tokens) < len(self._calls):
-            return Usage()
-        split = not any(used.unsplit for used in tokens)
-        return Usage(
-            input_tokens=sum(used.input for used in tokens) if split else None,
-            output_tokens=sum(used.output for used in tokens) if split else None,
-            total_tokens=sum(used.input + used.output + used.unsplit for used in tokens),
-            cost_usd=sum(costs) if len(costs) == len(self._calls) else None,
-        )
+        # An agent's own report must not give the budget back.
+        self.tab.pay(cost_usd if cost_usd is not None and 0 <= cost_usd < math.inf else None, tokens, self.key)
 
 
-@dataclass(frozen=True)
+@dataclass
 class Examiner:
     """All that a run's episodes share."""
 
-    proved: ProvedSeason
+    exam: Exam
     spec: AgentSpec
     answer: Answer
-    gateway: Gateway
+    gateway: Gateway | None
     budget: Budget
     secrets: Secrets
-    stopping: Event
+    showings: Showings
+    # The calls of tries that left no episode.
+    lost_calls: dict[EpisodeKey, list[Spend]]
+    stopping: Event = field(default_factory=Event)
+    # None until an episode has ended.
+    _dearest_usd: float | None = None
 
-    def ask(self, question: Question, repeat: int) -> Episode:
+    def ask(self, question: Posed, repeat: int) -> Episode:
         """The agent's own failures are episodes. Anything else is raised, and leaves the question unasked."""
-        season = self.proved.season
-        tools = Tools(
-            self.gateway,
-            self.proved.bank.handbook,
-            max_steps=season.max_steps,
-            timeout_seconds=season.timeout_seconds,
-        )
+        key = question.id, repeat
+        showing = EpisodeShowing(self.showings, key)
         with self.budget.tab() as tab:
-            meter = EpisodeMeter(tab, tools.clock)
-            task = Task(question.text, tools, meter, self.stopping, question if self.spec.is_control else None)
-            outcome, text = self._attempt(task)
+            self._make_room(tab)
+            task = self._task(question, tab, key, showing)
+            try:
+                outcome, text = _outcome(self.answer, task)
+            except Exception as error:
+                self.lost_calls.setdefault(key, []).extend(tab.calls)
+                if isinstance(error, CheckFailed | OSError) and not (tab.calls or _trace(task)):
+                    showing.take_back()
+                raise
+            self._dearest_usd = max(self._dearest_usd or 0, sum(call.cost_usd or 0 for call in tab.calls))
         text = self.secrets.hide(storable(text))
-        spoke = outcome in ("answered", "clarification")
+        spoke, lost = outcome in ("answered", "clarification"), self.lost_calls.pop(key, None)
+        rows_read, bytes_read = amount_read(_trace(task), task.account.unreported)
         return Episode(
             question_id=question.id,
             repeat=repeat,
             outcome=outcome,
             answer=text[:MAX_ANSWER_CHARACTERS] if spoke else "",
             error=None if spoke else text[:MAX_ERROR_CHARACTERS],
-            trace=[*tools.trace, *task.account.calls],
+            trace=_trace(task),
             unreported=sorted(task.account.unreported),
             effects=task.account.effects,
-            usage=meter.usage(),
-            seconds=tools.clock.used,
+            usage=usage_of(tab.calls),
+            lost_usage=usage_of(lost) if lost else None,
+            seconds=task.tools.clock.used,
+            rows_read=rows_read,
+            bytes_read=bytes_read,
+            retries=showing.retries,
         )
 
-    def _attempt(self, task: Task) -> tuple[Outcome, str]:
-        try:
-            answer = self.answer(task)
-            task.tools.require_time()
-        except OutOfTime:
-            return "timeout", f"no answer within {task.tools.clock.allowed_seconds:g} seconds"
-        except OutOfSteps:
-            return "step_limit", f"no answer within {task.tools.max_steps} tool calls"
-        except Clarification as request:
-            return "clarification", str(request)
-        except AgentError as error:
-            return "error", str(error)
-        if len(answer) > MAX_ANSWER_CHARACTERS:
-            return "error", f"the answer is longer than the limit of {MAX_ANSWER_CHARACTERS:,} characters"
-        return "answered", answer
+    def _make_room(self, tab: Tab) -> None:
+        """An agent that tells its cost only afterwards is taken to be as dear as its dearest episode so far."""
+        if self.spec.can_spend and not self.spec.reserves:
+            tab.hold(math.inf if self._dearest_usd is None else self._dearest_usd)
+            # The first episode goes alone, and those that waited for it now know more.
+            tab.hold(self._dearest_usd)
+        if self.stopping.is_set():
+            raise CheckFailed("the run has stopped")
+
+    def _task(self, question: Posed, tab: Tab, key: EpisodeKey, showing: EpisodeShowing) -> Task:
+        season, handbook = self.exam.season, self.exam.bank.handbook
+        tools = Tools(self.gateway, handbook, max_steps=season.max_steps, timeout_seconds=season.timeout_seconds)
+        record = question if self.spec.is_control and isinstance(question, Question) else None
+        task = Task(question.text, tools, EpisodeMeter(tab, tools.clock, key), self.stopping, record, showing=showing)
+        if self.gateway is None:
+            task.account.unreported.update(("sql", "trace"))
+        return task
+
+
+def _outcome(answer: Answer, task: Task) -> tuple[Outcome, str]:
+    try:
+        with task.tools.clock.paused():
+            task.showing.begin()
+        text = answer(task)
+        task.tools.require_time()
+    except OutOfTime:
+        return "timeout", f"no answer within {task.tools.clock.allowed_seconds:g} seconds"
+    except OutOfSteps:
+        return "step_limit", f"no answer within {task.tools.max_steps} tool calls"
+    except Clarification as request:
+        return "clarification", str(request)
+    except AgentError as error:
+        return "error", str(error)
+    if len(text) > MAX_ANSWER_CHARACTERS:
+        return "error", f"the answer is longer than the limit of {MAX_ANSWER_CHARACTERS:,} characters"
+    return "answered", text
+
+
+def _trace(task: Task) -> list[ToolCall]:
+    return [*task.tools.trace, *task.account.calls]
+
+
+def amount_read(trace: Sequence[ToolCall], unreported: Collection[str]) -> tuple[int | None, int | None]:
+    """The rows that its queries returned, and their size as JSON. Not known unless every result is."""
+    results = [call.result for call in trace if call.tool == "run_sql" and call.error is None]
+    rows = [result.rows for result in results if result is not None]
+    if "sql" in unreported or len(rows) < len(results):
+        return None, None
+    return sum(map(len, rows)), sum(len(to_json(each)) for each in rows)

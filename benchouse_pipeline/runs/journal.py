@@ -2,6 +2,7 @@
 
 import fcntl
 import os
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TypeVar
 
@@ -20,6 +21,15 @@ def read_line(shape: type[S], line: bytes, where: object) -> S:
         return shape.model_validate_json(line)
     except ValidationError as error:
         raise CheckFailed(f"{where} cannot be read: {error.errors()[0]['msg']}") from None
+
+
+def read_lines(shape: type[S], path: Path) -> Iterator[S]:
+    """A last line without its line end was cut by a crash, and is left out."""
+    if path.exists():
+        with path.open("rb") as lines:
+            for number, line in enumerate(lines, 1):
+                if line.endswith(b"\n"):
+                    yield read_line(shape, line, f"{path}: line {number}")
 
 
 def append_line(path: Path, line: str) -> None:

@@ -8,6 +8,9 @@ from benchouse_pipeline.gateway.trace import ToolCall
 from benchouse_pipeline.storage import Record, Stored
 
 Outcome = Literal["answered", "clarification", "error", "timeout", "step_limit"]
+Purpose = Literal["entry", "trial", "drift"]
+# A question's id, and the repeat.
+EpisodeKey = tuple[str, int]
 
 
 class Usage(Record):
@@ -34,14 +37,24 @@ class Episode(Stored):
     # What the agent may have used and does not tell. An empty trace says nothing of these.
     unreported: list[Literal["sql", "trace"]] = []
     usage: Usage = Usage()
+    # What earlier tries used before a stop or a kill lost them. It was paid for, but is no measure of the agent.
+    lost_usage: Usage | None = None
     seconds: float = 0
-    # What its tool calls returned. None where that is not known.
+    # What its queries returned. None where that is not known.
     rows_read: int | None = None
     bytes_read: int | None = None
     # How often the question was put again after a vendor may have seen it.
     retries: int = 0
     # Changes of state that we observed.
     effects: list[str] = []
+
+
+class Shown(Stored):
+    """A question is about to be put to the agent (1), or that has failed before it could be read (-1)."""
+
+    question_id: str
+    repeat: int
+    change: int
 
 
 class Receipt(Record):
@@ -63,6 +76,8 @@ class Receipt(Record):
     # With the seed and the suite, these give the universe. The first release did not record them.
     scale: float | None = None
     as_of: date | None = None
+    # In words, where the agent has one. Its fingerprint is what tells two versions apart.
+    agent_version: str | None = None
 
 
 class Run(Stored):
@@ -88,6 +103,6 @@ class Run(Stored):
     # None is the agent's name.
     entrant: str | None = None
     # Only an entry can be ranked. A trial asks some of the questions; a drift run is the nightly audit's.
-    purpose: Literal["entry", "trial", "drift"] = "entry"
+    purpose: Purpose = "entry"
     # The season's `attempts` when the run began. None is no cap.
     season_attempts: int | None = None

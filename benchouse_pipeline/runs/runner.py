@@ -1,28 +1,33 @@
 """Running an agent on a season: starting, resuming or reusing its run."""
 
-from collections import deque
+import traceback
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from queue import SimpleQueue
-from threading import Event, Lock, Thread
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 
 from filelock import FileLock, Timeout
 
 from benchouse_pipeline.agents.interface import AgentSpec, Venue
 from benchouse_pipeline.agents.registry import check_agent
 from benchouse_pipeline.agents.secrets import Secrets
-from benchouse_pipeline.bank.proved import ProvedSeason
 from benchouse_pipeline.bank.questions import Question
 from benchouse_pipeline.errors import BadInput, CheckFailed
 from benchouse_pipeline.gateway.gateway import Gateway
 from benchouse_pipeline.gateway.tools import storable
 from benchouse_pipeline.home import Home
 from benchouse_pipeline.progress import Progress, unwatched
+from benchouse_pipeline.runs.attempts import check_attempt, new_attempt
 from benchouse_pipeline.runs.budget import Budget, check_cap
 from benchouse_pipeline.runs.episodes import Examiner
+from benchouse_pipeline.runs.exam import Exam, Sample
+from benchouse_pipeline.runs.health import check_before_run, watched
 from benchouse_pipeline.runs.identity import Series
-from benchouse_pipeline.runs.journal import append_line, sync
+from benchouse_pipeline.runs.records import Purpose
+from benchouse_pipeline.runs.showings import Showings
+from benchouse_pipeline.runs.sitting import Sitting
+from benchouse_pipeline.runs.spending import calls_of
 from benchouse_pipeline.runs.store import RunFolder
+from benchouse_pipeline.season_state import record_terms
+from benchouse_pipeline.seasons import Season
 
 DEFAULT_CONCURRENCY = 8
 MAX_CONCURRENCY = 256
@@ -42,48 +47,121 @@ class RunInterrupted(RunIncomplete):
     """By Ctrl-C, so the caller should not go on to the next agent either."""
 
 
-def finished_run(home: Home, proved: ProvedSeason, spec: AgentSpec, repeats: int | None) -> RunFolder | None:
+def finished_run(
+    home: Home, proved: Exam, spec: AgentSpec, repeats: int | None, sample: Sample | None = None
+) -> RunFolder | None:
     """The run that `run_agent` would reuse as it is. It needs no key and starts no process."""
-    series = Series.of(home, proved, spec, repeats)
-    folder = series.latest()
-    return folder if folder and folder.episode_count() >= series.episodes else None
+    return Series.of(home, proved, spec, repeats, sample).finished()
+
+
+def check_start(season: Season, spec: AgentSpec, max_cost: float | None, max_episodes: int | None) -> None:
+    """Raises BadInput unless the agent could start now, under these caps. The season need not be built."""
+    if max_episodes is not None and max_episodes < 1:
+        raise BadInput(f"--max-episodes: must be 1 or more, not {max_episodes}")
+    check_agent(spec, season)
+    remedy = "; also cap its episodes, with --max-episodes or max_episodes in its file"
+    bounded = bool(max_episodes or spec.max_episodes) or spec.priced()
+    check_cap(season, max_cost, f"agent {spec.name}", priced=bounded, remedy=remedy)
+
+
+def check_series(series: Series, *, fresh: bool) -> None:
+    """Raises BadInput unless the season can take this run."""
+    exam, spec = series.exam, series.spec
+    if spec.is_control and not all(isinstance(question, Question) for question in series.questions):
+        raise BadInput(f"agent {spec.name}: a control needs the goldens, and this bank has none")
+    if exam.asked is None and (spec.is_control or spec.isolation == "tools"):
+        raise BadInput(f"agent {spec.name}: kind: it has no connection of its own, so it needs a warehouse")
+    resumed = None if fresh else series.resumable()
+    if series.is_attempt and not (resumed and resumed.was_asked()):
+        check_attempt(series.home, exam.season, series.entrant)
 
 
 def run_agent(
     home: Home,
-    proved: ProvedSeason,
+    proved: Exam,
     spec: AgentSpec,
     *,
     repeats: int | None = None,
+    sample: Sample | None = None,
+    purpose: Purpose = "entry",
     concurrency: int | None = None,
     max_cost: float | None = None,
+    max_episodes: int | None = None,
     fresh: bool = False,
     command: str,
     progress: Progress = unwatched,
 ) -> RunFolder:
-    """A finished run, or RunIncomplete. `progress` is called on the caller's thread."""
-    series = Series.of(home, proved, spec, repeats)
+    """A finished run, or RunIncomplete. `progress` is called on the caller's thread.
+
+    An entry on a `sample` is a trial. Both caps count what the run did before it was resumed.
+    """
+    series = Series.of(home, proved, spec, repeats, sample, purpose)
     concurrency = DEFAULT_CONCURRENCY if concurrency is None else concurrency
     if not 1 <= concurrency <= MAX_CONCURRENCY:
         raise BadInput(f"--concurrency: must be from 1 to {MAX_CONCURRENCY}, not {concurrency}")
-    if not fresh and (folder := finished_run(home, proved, spec, repeats)):
+    if not fresh and (folder := series.finished()):
+        record_terms(home, proved.season)
         progress(series.episodes, series.episodes)
         return folder
-    check_agent(spec, proved.season)
-    check_cap(proved.season, max_cost, f"agent {spec.name}", priced=spec.priced())
-    secrets = Secrets()
+    check_start(proved.season, spec, max_cost, max_episodes)
+    secrets = Secrets(spec.variables(), [proved.asked.address] if proved.asked else [])
     with _sole_writer(series):
+        check_series(series, fresh=fresh)
+        record_terms(home, proved.season)
+        check = check_before_run(home, proved)
         folder = (None if fresh else series.resumable()) or series.begin(secrets.hide(storable(command)))
         try:
             budget = Budget(home, proved.season, f"agent {spec.name}", folder.path.name, max_cost)
-            with Gateway(proved.asked) as gateway, spec.start(Venue(home, proved.asked, concurrency)) as answer:
-                examiner = Examiner(proved, spec, answer, gateway, budget, secrets, Event())
-                _Sitting(series, folder, examiner).finish(concurrency, progress)
-        except KeyboardInterrupt:
-            raise RunInterrupted(folder, "interrupted", series.episodes) from None
-        except (CheckFailed, OSError) as error:
-            raise RunIncomplete(folder, secrets.hide(str(error)), series.episodes) from None
-    return folder
+            with watched(home, proved, folder, check):
+                _sit(series, folder, budget, secrets, concurrency, max_episodes or spec.max_episodes, progress)
+            return folder
+        except (KeyboardInterrupt, Exception) as error:
+            stop = _explained(error, folder, series.episodes, secrets)
+    # Out here it has no context: Dagster logs the whole chain of an error, and that could hold a key.
+    raise stop
+
+
+def _explained(error: BaseException, folder: RunFolder, total: int, secrets: Secrets) -> Exception:
+    if isinstance(error, KeyboardInterrupt):
+        return RunInterrupted(folder, "interrupted", total)
+    if isinstance(error, CheckFailed | OSError):
+        return RunIncomplete(folder, secrets.hide(str(error)), total)
+    if isinstance(error, BadInput):
+        return BadInput(secrets.hide(str(error)))
+    return RuntimeError(secrets.hide("".join(traceback.format_exception(error))))
+
+
+def _sit(
+    series: Series,
+    folder: RunFolder,
+    budget: Budget,
+    secrets: Secrets,
+    concurrency: int,
+    max_episodes: int | None,
+    progress: Progress,
+) -> None:
+    home, exam, spec = series.home, series.exam, series.spec
+    finished = {(episode.question_id, episode.repeat) for episode in folder.episodes()}
+    unasked = [(q, n) for n in range(1, series.repeats + 1) for q in series.questions if (q.id, n) not in finished]
+    allowed = unasked if max_episodes is None else unasked[: max(max_episodes - len(finished), 0)]
+    retries_allowed = None if spec.is_control else spec.retries_allowed
+    showings = Showings(folder, finished, retries_allowed, lambda: _first_question(series))
+    begun = {key for question, repeat in allowed if showings.count(key := (question.id, repeat))}
+    lost_calls = calls_of(home, exam.season.id, folder.path.name, begun) if begun else {}
+    needs_costs = budget.capped and spec.can_spend and not spec.reserves and max_episodes is None
+    if allowed:
+        with ExitStack() as opened:
+            gateway = opened.enter_context(Gateway(exam.asked)) if exam.asked else None
+            answer = opened.enter_context(spec.start(Venue(home, exam.asked, concurrency)))
+            examiner = Examiner(exam, spec, answer, gateway, budget, secrets, showings, lost_calls)
+            sitting = Sitting(folder.episodes_file, examiner, len(finished), series.episodes, needs_costs=needs_costs)
+            sitting.finish(allowed, concurrency, progress)
+    if len(allowed) < len(unasked):
+        raise CheckFailed(f"the cap on episodes is {max_episodes:,}; raise --max-episodes to go on")
+
+
+def _first_question(series: Series) -> AbstractContextManager[None]:
+    return new_attempt(series.home, series.exam.season, series.entrant) if series.is_attempt else nullcontext()
 
 
 @contextmanager
@@ -93,71 +171,9 @@ def _sole_writer(series: Series) -> Iterator[None]:
     try:
         lock.acquire()
     except Timeout:
-        where = f"agent {series.spec.name} on season {series.proved.season.id}"
+        where = f"agent {series.spec.name} on season {series.exam.season.id}"
         raise CheckFailed(f"another process is already running {where}; wait for it to end") from None
     try:
         yield
     finally:
         lock.release()
-
-
-class _Sitting:
-    """One go at the episodes that a run still lacks."""
-
-    def __init__(self, series: Series, folder: RunFolder, examiner: Examiner) -> None:
-        self._file, self._examiner, self._total = folder.episodes_file, examiner, series.episodes
-        finished = {(episode.question_id, episode.repeat) for episode in folder.episodes()}
-        self._unasked: deque[tuple[Question, int]] = deque(
-            (question, repeat)
-            for repeat in range(1, series.repeats + 1)
-            for question in series.proved.bank.questions
-            if (question.id, repeat) not in finished
-        )
-        self._done = self._total - len(self._unasked)
-        self._failures: list[BaseException] = []
-        # True for an episode written, False for a thread that has ended.
-        self._news: SimpleQueue[bool] = SimpleQueue()
-        self._writing = Lock()
-        self._abandoned = False
-
-    def finish(self, concurrency: int, progress: Progress) -> None:
-        """After a failure, episodes under way may still end and be kept. Ctrl-C waits for nothing."""
-        threads = min(concurrency, len(self._unasked))
-        progress(self._done, self._total)
-        try:
-            for _ in range(threads):
-                # Daemons, so that a reply which never comes cannot hold up the process's exit.
-                Thread(target=self._work, daemon=True).start()
-            while threads:
-                news = [self._news.get(), *(self._news.get() for _ in range(self._news.qsize()))]
-                threads -= news.count(False)
-                if any(news):
-                    sync(self._file)
-                    progress(self._done, self._total)
-        finally:
-            self._examiner.stopping.set()
-            with self._writing:
-                self._abandoned = True
-        if self._failures:
-            raise self._failures[0]
-
-    def _work(self) -> None:
-        try:
-            while not self._examiner.stopping.is_set() and (pair := self._next()):
-                line = self._examiner.secrets.safe_json(self._examiner.ask(*pair))
-                with self._writing:
-                    if self._abandoned:
-                        return
-                    append_line(self._file, line)
-                    self._done += 1
-                self._news.put(True)
-        except BaseException as error:
-            self._failures.append(error)
-            self._examiner.stopping.set()
-        finally:
-            self._news.put(False)
-
-    def _next(self) -> tuple[Question, int] | None:
-        with suppress(IndexError):
-            return self._unasked.popleft()
-        return None

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from benchouse_pipeline.home import Home
-from benchouse_pipeline.runs.journal import read_line
-from benchouse_pipeline.runs.records import Episode, Run
+from benchouse_pipeline.runs.journal import read_lines
+from benchouse_pipeline.runs.records import Episode, Run, Shown
 
 
 @dataclass(frozen=True)
@@ -21,16 +21,23 @@ class RunFolder:
     def episodes_file(self) -> Path:
         return self.path / "episodes.jsonl"
 
+    @property
+    def showings_file(self) -> Path:
+        return self.path / "showings.jsonl"
+
     def run(self) -> Run:
         return Run.load(self.header)
 
     def episodes(self) -> Iterator[Episode]:
-        """The finished episodes. A last line without its line end was cut by a crash, and is not one."""
-        if self.episodes_file.exists():
-            with self.episodes_file.open("rb") as lines:
-                for number, line in enumerate(lines, 1):
-                    if line.endswith(b"\n"):
-                        yield read_line(Episode, line, f"{self.episodes_file}: line {number}")
+        """The finished episodes."""
+        return read_lines(Episode, self.episodes_file)
+
+    def showings(self) -> Iterator[Shown]:
+        return read_lines(Shown, self.showings_file)
+
+    def was_asked(self) -> bool:
+        """Whether the agent may have seen any question. One whose key was refused has not."""
+        return self.episode_count() > 0 or sum(shown.change for shown in self.showings()) > 0
 
     def episode_count(self) -> int:
         """Much quicker than reading them."""

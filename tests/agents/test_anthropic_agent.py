@@ -84,8 +84,7 @@ def test_options_are_sent_when_set(model):
         (says("It is", "model_context_window_exceeded"), "error", "context window"),
         (message([], "refusal"), "error", "declined"),
         (message([]), "error", "without an answer"),
-        (fails(400, "prompt is too long: 250000 tokens > 200000 maximum"), "error", "too long"),
-        (fails(413), "error", "413"),
+        (fails(400, "Output blocked by content filtering policy"), "error", "content filter"),
     ],
 )
 def test_each_ending_that_is_the_agents_own(model, reply, outcome, text):
@@ -94,12 +93,22 @@ def test_each_ending_that_is_the_agents_own(model, reply, outcome, text):
     assert text == episode.answer if outcome == "answered" else text in episode.error
 
 
+@pytest.mark.parametrize("reply", [fails(400, "prompt is too long: 250000 tokens > 200000 maximum"), fails(413)])
+def test_a_full_context_is_the_agents_error_only_once_it_has_had_a_turn(model, reply):
+    with pytest.raises(RunIncomplete, match="do not fit the model"):
+        model.ask(by_turn(reply))
+    episode = model.ask(by_turn(message([tool_use("nope")], "tool_use"), reply))
+    assert (episode.outcome, str(reply.status) in episode.error) == ("error", True)
+
+
 OUTAGES = [
     *map(fails, (408, 409, 429, 500, 503, 529)),
     hangs_up(),
     Reply(b"<html>Bad gateway</html>", headers={"Content-Type": "text/html"}),
     Reply(b'{"content": [{"ty'),
     Reply({}),
+    message([{"type": "tool_use"}], "tool_use"),
+    message([{"type": "text"}]),
 ]
 
 

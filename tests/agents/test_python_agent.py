@@ -39,17 +39,15 @@ def test_an_agent_gets_the_question_the_handbook_and_three_tools(bench, prefix):
     assert episode.usage.cost_usd is None
 
 
-def test_async_episodes_share_the_loop_that_a_client_would_be_tied_to(bench):
+def test_an_async_agent_may_make_calls_together(bench):
     spec = bench.python_agent("""
         import asyncio
-        loops = []
         async def answer(question, tools):
-            loops.append(asyncio.get_running_loop())
             calls = [asyncio.to_thread(tools.run_sql, f"select {n}") for n in range(4)]
             results = await asyncio.gather(*calls)
-            return f"{len(set(loops))} {[result.rows[0][0] for result in results]}"
+            return str([result.rows[0][0] for result in results])
     """)
-    assert [episode.answer for episode in bench.episodes(spec, concurrency=1)] == ["1 [0, 1, 2, 3]"] * 2
+    assert [episode.answer for episode in bench.episodes(spec, concurrency=1)] == ["[0, 1, 2, 3]"] * 2
 
 
 @pytest.mark.parametrize(
@@ -59,6 +57,8 @@ def test_async_episodes_share_the_loop_that_a_client_would_be_tied_to(bench):
         ("sys.exit(3)", "error", "SystemExit: 3"),
         ("raise KeyboardInterrupt", "error", "KeyboardInterrupt"),
         ("os._exit(4)", "error", "its process ended with status 4"),
+        ("os._exit(0)", "error", "its process ended with status 0"),
+        ("os.kill(os.getpid(), 15)", "error", "its process ended with status -15"),
         ("input()", "error", "EOFError"),
         ("return 42", "error", "it returned int"),
         ("return 'x' * 100_001", "error", "longer than the limit"),
@@ -98,16 +98,37 @@ def test_what_it_prints_goes_to_standard_error(bench, capfd):
     assert "thinking" in err
 
 
-def test_tools_kept_from_an_earlier_episode_are_dead(bench):
-    spec = bench.python_agent("""
-        kept = []
+@pytest.mark.parametrize(
+    ("at_import", "use", "imports"),
+    [
+        ("import random", "random.random()", 1),
+        ("import random; draws = random.Random()", "draws.random()", 3),
+        ("import os; own = open(__file__, 'rb', buffering=0)", "own.read()[0], os.getpid()", 3),
+        ("import os, concurrent.futures as f; pool = f.ThreadPoolExecutor(1); pool.submit(int)",
+         "pool.submit(os.getpid).result()", 3),
+    ],
+    ids=["forked", "generator", "open file", "thread"],
+)  # fmt: skip
+def test_no_repeat_sees_what_another_left_in_memory(bench, at_import, use, imports):
+    spec = bench.python_agent(f"""
+        {at_import}
+        log = open(__file__ + ".log", "a", buffering=1)
+        print("imported", file=log)
+        answers = {{}}
         def answer(question, tools):
-            kept.append(tools)
-            return str(kept[0].run_sql("select 1").rows)
+            return answers.setdefault(question, str(({use})))
     """)
-    first, second = bench.episodes(spec, concurrency=1)
-    assert first.answer == "[[1]]"
-    assert "has ended" in second.error
+    spec.check()
+    (bench.folder / "my_agent.py.log").write_text("")
+    episodes = bench.first(1).season(timeout_seconds=30).episodes(spec, repeats=3, concurrency=1)
+    assert [episode.error for episode in episodes] == [None] * 3
+    assert len({episode.answer for episode in episodes}) == 3
+    assert (bench.folder / "my_agent.py.log").read_text().count("imported") == imports
+
+
+def test_forks_draw_their_own_numbers_from_numpy(bench):
+    spec = bench.python_agent("from numpy.random import rand\ndef answer(question, tools): return str(rand())")
+    assert len({episode.answer for episode in bench.episodes(spec, concurrency=1)}) == 2
 
 
 @pytest.mark.parametrize(
@@ -147,11 +168,10 @@ def test_a_change_to_anything_it_imports_or_lists_makes_a_new_run(bench):
 
 def test_one_run_never_mixes_two_versions_of_the_code(bench):
     spec = bench.python_agent("""
-        import os
         def answer(question, tools):
             with open(__file__, "a") as file:
                 file.write("# edited")
-            os._exit(1)
+            return "Edited."
     """)
     with pytest.raises(RunIncomplete, match="code changed"):
         bench.run(spec, concurrency=1)

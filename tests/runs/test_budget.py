@@ -1,8 +1,9 @@
 import pytest
 
 from benchouse_pipeline.errors import BadInput
-from benchouse_pipeline.runs.budget import Budget, BudgetSpent, spend_file
+from benchouse_pipeline.runs.budget import Budget, BudgetSpent
 from benchouse_pipeline.runs.runner import RunIncomplete
+from benchouse_pipeline.runs.spending import spend_file
 from tests.support.anthropic_stand_in import KEY, AnthropicStandIn, asks_sql, by_turn, says
 from tests.support.toy_runs import Bench
 
@@ -26,7 +27,9 @@ def server(monkeypatch):
 def test_max_cost_is_passed_by_one_call_at_most_and_holds_across_resumes(bench, server):
     spec = bench.anthropic_agent(server)
     for _ in range(2):
-        with pytest.raises(RunIncomplete, match=r"\$0.1200 is spent and --max-cost is \$0.1;") as caught:
+        with pytest.raises(
+            RunIncomplete, match=r"\$0.1200 is spent on this run, and --max-cost leaves it \$0.1;"
+        ) as caught:
             bench.run(spec, max_cost=0.1, concurrency=6)
         assert len(server.requests) == 4
     # The money went on whole episodes, not on the first call of many.

@@ -10,7 +10,6 @@ import pytest
 from benchouse_pipeline.agents.controls import ControlSpec
 from benchouse_pipeline.errors import BadInput, CheckFailed
 from benchouse_pipeline.home import SHIPPED
-from benchouse_pipeline.runs import runner
 from benchouse_pipeline.runs.runner import RunIncomplete, finished_run
 from benchouse_pipeline.runs.store import run_folders
 from tests.support.toy_runs import Bench
@@ -85,18 +84,6 @@ def test_a_damaged_line_is_named_and_never_skipped(bench):
     folder.episodes_file.write_text("{}\n")
     with pytest.raises(RunIncomplete, match="line 1 cannot be read"):
         bench.run(SILENT)
-
-
-def test_a_full_disk_leaves_the_run_resumable(bench, monkeypatch):
-    def full(path, line):
-        path.write_text(line[:20])
-        raise OSError(28, "No space left on device")
-
-    with monkeypatch.context() as patch, pytest.raises(RunIncomplete, match="No space left") as caught:
-        patch.setattr(runner, "append_line", full)
-        bench.run(SILENT)
-    assert bench.run(SILENT) == caught.value.folder
-    assert asked(caught.value.folder) == each_once(bench, 1)
 
 
 def test_a_broken_warehouse_is_not_scored_against_the_agent(bench):

@@ -5,6 +5,7 @@ with AnthropicStandIn(by_turn(asks_sql("select 1"), says("One."))) as server:
 """
 
 import json
+import sys
 import threading
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -123,6 +124,11 @@ class AnthropicStandIn(ThreadingHTTPServer):
     def __exit__(self, *exception):
         self.shutdown()
         self.server_close()
+
+    def handle_error(self, request, address):
+        """A client that a test kills is no news."""
+        if not isinstance(sys.exception(), ConnectionError | json.JSONDecodeError):
+            super().handle_error(request, address)
 
     def reply_to(self, path, headers, request):
         self.requests.append(request)

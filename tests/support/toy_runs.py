@@ -1,12 +1,34 @@
 """Running agents on the toy season."""
 
+from contextlib import nullcontext
 from dataclasses import replace
 from textwrap import dedent
 
+from benchouse_pipeline.agents.interface import AgentSpec, fingerprint_of
 from benchouse_pipeline.agents.registry import read_agent
 from benchouse_pipeline.home import Home
 from benchouse_pipeline.runs.runner import run_agent
 from tests.support.toy_season import toy_season
+
+
+def scripted(answer, *, priced=False, **fields):
+    """A vendor's agent as the runner sees one, where `answer(task)` does whatever a kind's module might."""
+
+    class Scripted(AgentSpec):
+        @property
+        def isolation(self):
+            return "remote"
+
+        def priced(self):
+            return priced
+
+        def fingerprint(self):
+            return fingerprint_of(self.settings())
+
+        def start(self, venue):
+            return nullcontext(answer)
+
+    return Scripted(**{"name": "vendor", "kind": "scripted"} | fields)
 
 
 class Bench:
@@ -41,6 +63,10 @@ class Bench:
     def anthropic_agent(self, server, **fields):
         fields = {"name": "sonnet", "kind": "anthropic", "model": "claude-sonnet-4-6"} | fields
         return read_agent(self.write("sonnet.yml", str(fields | {"base_url": server.url})))
+
+    def openai_agent(self, server, **fields):
+        fields = {"name": "gpt", "kind": "openai", "model": "gpt-5", "base_url": server.url} | fields
+        return read_agent(self.write("gpt.yml", str(fields)))
 
     def run(self, spec, **options):
         return run_agent(self.home, self.proved, spec, **{"command": "benchouse run toy"} | options)

@@ -1,7 +1,6 @@
 """Sending the judge's requests, one at a time or as Message Batches, and paying for them."""
 
 import json
-import math
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
@@ -13,6 +12,7 @@ from typing import Any
 import anthropic
 from anthropic.types import Message
 
+from benchouse_pipeline.agents.anthropic_wire import tokens_in
 from benchouse_pipeline.agents.prices import Tokens, most_usd, price_usd
 from benchouse_pipeline.agents.secrets import Secrets
 from benchouse_pipeline.errors import CheckFailed
@@ -41,8 +41,6 @@ class Caller:
     client: anthropic.Anthropic
     model: str
     budget: Budget
-    # The season's and the run's, in the order of `Budget.spent`.
-    caps: tuple[float | None, float | None]
     store: ReplyStore
     _failures_in_a_row: int = 0
 
@@ -90,12 +88,12 @@ class Caller:
             if not isinstance(reply, Message):
                 return "the provider's reply is not a message"
             self._failures_in_a_row = 0
-            tab.pay(self._cost(reply))
+            tab.pay(*self._cost(reply))
             return reply
 
     def _submit(self, waiting: Requests) -> OpenBatch:
         """A batch cannot be stopped at a cap, so it holds only as many requests as the money left is sure to cover."""
-        room, keys = self._room(), list[str]()
+        room, keys = self.budget.room(), list[str]()
         for key, request in waiting.items():
             room -= (self._most_cost(request) or 0) * BATCH_DISCOUNT
             if keys and (room < 0 or len(keys) == BATCH_SIZE):
@@ -108,13 +106,6 @@ class Caller:
         batch = OpenBatch(id=sent.id, keys=keys)
         self.store.note_batch(batch)
         return batch
-
-    def _room(self) -> float:
-        """Raises BudgetSpent when there is none."""
-        with self.budget.tab() as tab:
-            tab.reserve(0)
-        left = (cap - spent for cap, spent in zip(self.caps, self.budget.spent(), strict=True) if cap is not None)
-        return min(left, default=math.inf)
 
     def _collect(self, batch: OpenBatch, waiting: dict[str, dict[str, Any]], receive: Receive) -> None:
         batches = self.client.messages.batches
@@ -130,8 +121,8 @@ class Caller:
             result = results.get(key)
             reply: Message | str = f"the batch's result is {result.type if result else 'missing'}"
             if result and result.type == "succeeded":
-                reply, cost = result.message, self._cost(result.message)
-                self.budget.pay(None if cost is None else cost * BATCH_DISCOUNT)
+                reply, (cost, tokens) = result.message, self._cost(result.message)
+                self.budget.pay(None if cost is None else cost * BATCH_DISCOUNT, tokens)
             if waiting.pop(key, None) is not None:
                 receive(key, reply)
         self.store.forget_batch(batch)
@@ -155,9 +146,6 @@ class Caller:
     def _most_cost(self, request: dict[str, Any]) -> float | None:
         return most_usd(self.model, len(json.dumps(request)), request["max_tokens"])
 
-    def _cost(self, reply: Message) -> float | None:
-        usage = reply.usage
-        if usage is None or usage.input_tokens is None or usage.output_tokens is None:
-            return None
-        read, written = usage.cache_read_input_tokens or 0, usage.cache_creation_input_tokens or 0
-        return price_usd(self.model, Tokens(usage.input_tokens + read + written, usage.output_tokens, read, written))
+    def _cost(self, reply: Message) -> tuple[float | None, Tokens | None]:
+        tokens = tokens_in(reply.usage)
+        return tokens and price_usd(self.model, tokens), tokens

@@ -34,7 +34,6 @@ class ModelJudge:
     name: str
     connect: Callable[[], anthropic.Anthropic]
     open_budget: Callable[[], Budget]
-    caps: tuple[float | None, float | None]
     store: ReplyStore
     batches: bool
 
@@ -75,7 +74,7 @@ class ModelJudge:
 
         if len(replies) < len(asked):
             with self.connect() as client:
-                caller = Caller(client, self.name, self.open_budget(), self.caps, self.store)
+                caller = Caller(client, self.name, self.open_budget(), self.store)
                 for _ in range(ATTEMPTS):
                     missing = {key: request for key, (_, request) in asked.items() if key not in replies}
                     caller.send(missing, receive, batches=self.batches)
@@ -113,7 +112,6 @@ def model_judge(
             timeout=anthropic.Timeout(REQUEST_SECONDS, connect=10),
         ),
         open_budget=lambda: Budget(home, season, spender, run_id, max_cost),
-        caps=(season.budget_usd, max_cost),
         store=ReplyStore.of(home, model),
         batches=batches,
     )
