@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from benchouse_pipeline.errors import unknown
 from benchouse_pipeline.gateway.clock import Clock
-from benchouse_pipeline.gateway.gateway import Gateway
+from benchouse_pipeline.gateway.gateway import DEFAULT_LIMITS, Gateway
 from benchouse_pipeline.gateway.limits import QueryError
 from benchouse_pipeline.gateway.trace import QueryResult, ToolCall
 from benchouse_pipeline.gateway.warehouse import Engine
@@ -33,7 +33,8 @@ class Tools:
     A QueryError is for the agent to read. OutOfTime and OutOfSteps end the episode.
     """
 
-    def __init__(self, gateway: Gateway, handbook: str, *, max_steps: int, timeout_seconds: float) -> None:
+    def __init__(self, gateway: Gateway | None, handbook: str, *, max_steps: int, timeout_seconds: float) -> None:
+        """There is no gateway where the agent has a connection of its own to a warehouse that we cannot reach."""
         self.handbook = handbook
         self.max_steps = max_steps
         self.clock = Clock(timeout_seconds)
@@ -44,7 +45,7 @@ class Tools:
 
     @property
     def engine(self) -> Engine:
-        return self._gateway.warehouse.engine
+        return self._gateway.warehouse.engine if self._gateway else "duckdb"
 
     @property
     def steps_left(self) -> int:
@@ -59,7 +60,7 @@ class Tools:
         return self._step("describe_table", table, self._describe)
 
     def run_sql(self, sql: str) -> QueryResult:
-        return self._step("run_sql", sql, lambda text: self._gateway.run_sql(text, self.clock))
+        return self._step("run_sql", sql, lambda text: self._open().run_sql(text, self.clock))
 
     def require_time(self) -> None:
         if self.clock.left <= 0:
@@ -76,8 +77,9 @@ class Tools:
             if not self.steps_left:
                 raise OutOfSteps
             self._steps += 1
+        limits = self._gateway.limits if self._gateway else DEFAULT_LIMITS
         # One character past the limit is enough to be refused, now and on replay.
-        argument = storable(argument[: self._gateway.limits.sql_characters + 1])
+        argument = storable(argument[: limits.sql_characters + 1])
         before = self.clock.used
 
         def record(**outcome: Any) -> None:
@@ -93,18 +95,23 @@ class Tools:
         record(result=result, forbidden=False)
         return result
 
+    def _open(self) -> Gateway:
+        if self._gateway is None:
+            raise QueryError("There is no warehouse here: use your own connection.")
+        return self._gateway
+
     def _list(self, _: str) -> QueryResult:
-        return QueryResult(columns=["table"], rows=[[name] for name in self._gateway.catalog(self.clock)])
+        return QueryResult(columns=["table"], rows=[[name] for name in self._open().catalog(self.clock)])
 
     def _describe(self, table: str) -> QueryResult:
         """Takes a name as SQL would: in any case, quoted or not, and without its schema if that is clear."""
-        catalog = self._gateway.catalog(self.clock)
+        catalog = self._open().catalog(self.clock)
+        if table in catalog:
+            return catalog[table]
         wanted = table[:MAX_NAME_CHARACTERS].strip().replace('"', "").lower()
         # It may come with the name of the catalog too.
         endings = (wanted, wanted.partition(".")[2]) if wanted.count(".") > 1 else (wanted,)
         matches = [name for name in catalog if f".{name.lower()}".endswith(tuple(f".{end}" for end in endings))]
-        if table in catalog:
-            return catalog[table]
         if not matches:
             raise QueryError(str(unknown("table", wanted, catalog)))
         if len(matches) > 1:

@@ -48,3 +48,11 @@ def test_the_deadline_ends_a_query_and_the_episode(gateway):
         tools.run_sql("select sleep_ms(30000)")
     with pytest.raises(OutOfTime):
         tools.run_sql("select 1")
+
+
+def test_without_a_warehouse_the_tools_say_so():
+    tools = Tools(None, "", max_steps=3, timeout_seconds=60)
+    for call in (tools.list_tables, lambda: tools.describe_table("t"), lambda: tools.run_sql("select 1")):
+        with pytest.raises(QueryError, match="your own connection"):
+            call()
+    assert [call.forbidden for call in tools.trace] == [False] * 3
