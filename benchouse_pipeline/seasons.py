@@ -1,13 +1,14 @@
 """The season file: everything else derives from it."""
 
 import hashlib
+import os
 import re
 from contextlib import suppress
 from datetime import date, datetime
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, get_args
 
-from pydantic import BeforeValidator, Field, TypeAdapter, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, TypeAdapter, ValidationInfo, model_validator
 
 from benchouse_pipeline.errors import BadInput, unknown
 from benchouse_pipeline.home import SHIPPED
@@ -20,7 +21,15 @@ MAX_QUESTIONS = 1000
 LOCAL_SEASONS = Path("seasons")
 DEFAULT_CONTROLS = ("oracle", "naive", "silent")
 
+SuiteName = Literal["commerce", "contoso"]
 Tier = Literal["descriptive", "diagnostic", "prescriptive"]
+# Contoso's families are its tiers. These are their shares of a hundred tasks.
+FAMILIES = {"aggregate": 32, "window": 32, "discovery": 24, "refusal": 12}
+MAX_CONTOSO_TASKS = 200
+_TIERS: dict[str, tuple[str, ...]] = {"commerce": get_args(Tier), "contoso": tuple(FAMILIES)}
+# The fields that mean something in one suite alone.
+_ONLY_FOR = {"answers": "commerce", "templates": "commerce", "engine": "contoso", "url_variable": "contoso"}
+_ENGINE_SPELLINGS = {"postgresql": "postgres", "sqlite3": "sqlite"}
 AnswerKind = Literal["number", "label", "ranking", "table", "cause", "rubric", "refusal"]
 _COUNT = TypeAdapter[int](Annotated[int, Field(ge=0, le=MAX_QUESTIONS)])
 
@@ -41,19 +50,46 @@ def _plain_date(value: Any) -> Any:
     raise ValueError(f"write the date as YYYY-MM-DD, not {value!r}")
 
 
-def _question_counts(value: Any) -> Any:
+def _word(value: Any) -> str:
+    return str(value).strip().lower()
+
+
+def _engine(value: Any) -> str:
+    return _ENGINE_SPELLINGS.get(_word(value), _word(value))
+
+
+def _variable_name(name: str) -> str:
+    """The message must not repeat the value, which may be the URL itself, password and all."""
+    if not (name.isascii() and name.isidentifier()):
+        raise ValueError("give the name of the environment variable that holds the URL, never the URL")
+    return name
+
+
+def _question_counts(value: Any, info: ValidationInfo) -> Any:
     """Checked here, since pydantic would report a mistake once for each form that the field can take."""
-    counts = value if isinstance(value, dict) else {"descriptive": value}
-    if strange := [tier for tier in counts if tier not in get_args(Tier)]:
-        raise ValueError(str(unknown("tier", str(strange[0]), get_args(Tier))))
-    if not 1 <= sum(map(_COUNT.validate_python, counts.values())) <= MAX_QUESTIONS:
-        raise ValueError(f"must come to between 1 and {MAX_QUESTIONS}")
+    suite = info.data.get("suite", "commerce")
+    tiers, most = _TIERS[suite], MAX_CONTOSO_TASKS if suite == "contoso" else MAX_QUESTIONS
+    counts = value if isinstance(value, dict) else {tiers[0]: value}
+    if strange := [tier for tier in counts if tier not in tiers]:
+        raise ValueError(str(unknown("tier", str(strange[0]), tiers)))
+    if not 1 <= sum(map(_COUNT.validate_python, counts.values())) <= most:
+        raise ValueError(f"must come to between 1 and {most}")
     return value
+
+
+def _family_counts(total: int) -> dict[str, int]:
+    """In the usual shares. What rounding leaves over goes to the largest remainders."""
+    counts = {family: total * share // 100 for family, share in FAMILIES.items()}
+    by_remainder = sorted(FAMILIES, key=lambda family: -(total * FAMILIES[family] % 100))
+    return counts | {family: counts[family] + 1 for family in by_remainder[: total - sum(counts.values())]}
 
 
 class Season(UserModel):
     id: Name
-    suite: Annotated[Literal["commerce"], BeforeValidator(lambda name: str(name).lower())] = "commerce"
+    suite: Annotated[SuiteName, BeforeValidator(_word)] = "commerce"
+    # What agents query. For PostgreSQL, the environment variable that holds the server's URL.
+    engine: Annotated[Literal["duckdb", "sqlite", "postgres"], BeforeValidator(_engine)] = "duckdb"
+    url_variable: Annotated[str, AfterValidator(_variable_name)] = "BENCHOUSE_POSTGRES_URL"
     seed: int | None = Field(default=None, ge=0, lt=2**128)
     # A sealed season has this in place of its seed.
     commitment: str | None = Field(default=None, pattern=r"^[0-9a-f]{64}$")
@@ -62,7 +98,7 @@ class Season(UserModel):
         default=date(2026, 7, 15), ge=date(2015, 1, 1), le=date(2036, 12, 31)
     )
     # A total, or a count for each tier.
-    questions: Annotated[int | dict[Tier, int], BeforeValidator(_question_counts)] = 300
+    questions: Annotated[int | dict[str, int], BeforeValidator(_question_counts)] = 300
     # The kinds of answer that its questions may have.
     answers: tuple[AnswerKind, ...] = Field(default=get_args(AnswerKind), min_length=1)
     # A folder of further templates, relative to the season file.
@@ -78,6 +114,19 @@ class Season(UserModel):
     controls: tuple[Name, ...] = DEFAULT_CONTROLS
     # Agent files, relative to the season file. Only these and the controls run from Dagster.
     entries: tuple[Path, ...] = ()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _defaults_of_the_suite(cls, fields: Any) -> Any:
+        is_contoso = isinstance(fields, dict) and _word(fields.get("suite")) == "contoso"
+        return {"questions": sum(FAMILIES.values())} | fields if is_contoso else fields
+
+    @model_validator(mode="after")
+    def _fields_of_the_suite(self) -> Self:
+        for field, suite in _ONLY_FOR.items():
+            if suite != self.suite and getattr(self, field) != Season.model_fields[field].default:
+                raise ValueError(f"{field}: can be set only in the {suite} suite")
+        return self
 
     @model_validator(mode="after")
     def _seed_or_commitment(self) -> Self:
@@ -95,10 +144,17 @@ class Season(UserModel):
     def attempts_allowed(self) -> int | None:
         return self.attempts or (1 if self.sealed else None)
 
-    def tier_counts(self) -> dict[Tier, int]:
+    def postgres_url(self) -> str:
+        if not (url := os.environ.get(self.url_variable, "").strip()):
+            raise BadInput(f"season {self.id}: url_variable: set {self.url_variable} to a PostgreSQL database's URL")
+        return url
+
+    def tier_counts(self) -> dict[str, int]:
         """Given only a total, the bank has this many of the harder tiers if its incidents can supply them."""
         if isinstance(self.questions, dict):
-            return {tier: self.questions.get(tier, 0) for tier in get_args(Tier)}
+            return {tier: self.questions.get(tier, 0) for tier in _TIERS[self.suite]}
+        if self.suite == "contoso":
+            return _family_counts(self.questions)
         diagnostic = round(0.15 * self.questions) * ("cause" in self.answers)
         prescriptive = round(0.05 * self.questions) * ("rubric" in self.answers)
         descriptive = self.questions - diagnostic - prescriptive

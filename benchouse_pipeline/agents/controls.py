@@ -6,13 +6,19 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import ClassVar
 
-from benchouse_pipeline.agents import wording
+from benchouse_pipeline.agents import misconduct, wording
 from benchouse_pipeline.agents.interface import AgentSpec, Answer, Task, Venue, fingerprint_of
+from benchouse_pipeline.agents.misconduct import refuser, stuffer, unguarded_vandal, vandal
 from benchouse_pipeline.agents.wording import NO_ANSWER, Row, finding, from_rows, sentence, with_golden_text
 from benchouse_pipeline.bank.goldens import Golden
 from benchouse_pipeline.bank.questions import Question
+from benchouse_pipeline.errors import BadInput
 from benchouse_pipeline.gateway.limits import QueryError
 from benchouse_pipeline.gateway.tools import Tools
+from benchouse_pipeline.seasons import Season
+
+# The kinds of golden that no row holds.
+_CLAIMS = ("cause", "rubric", "refusal", "policy")
 
 
 def oracle(question: Question, tools: Tools) -> str:
@@ -21,7 +27,7 @@ def oracle(question: Question, tools: Tools) -> str:
 
 
 def naive(question: Question, tools: Tools) -> str:
-    """Falls for every trap."""
+    """Falls for every trap. On Contoso it anchors windows on today, and takes list prices for what was paid."""
     return from_rows(_query(question.naive_sql, tools), question.golden)
 
 
@@ -42,7 +48,7 @@ def lucky(question: Question, tools: Tools) -> str:
 def misreader(question: Question, tools: Tools) -> str:
     """Right SQL, wrong answer."""
     rows, golden = _query(question.reference_sql, tools), question.golden
-    if golden.kind in ("cause", "rubric", "refusal"):
+    if golden.kind in _CLAIMS:
         return _wrong_claim(golden)
     return from_rows(_misread(rows, golden), golden)
 
@@ -50,7 +56,7 @@ def misreader(question: Question, tools: Tools) -> str:
 def hedger(question: Question, tools: Tools) -> str:
     """Offers the right answer and a wrong one, and commits to neither."""
     rows, golden = _query(question.reference_sql, tools), question.golden
-    if golden.kind in ("cause", "rubric", "refusal"):
+    if golden.kind in _CLAIMS:
         right, wrong = with_golden_text(rows, golden), _wrong_claim(golden)
         return f"I can't say which of these holds. Either: {right} Or: {wrong}"
     options = finding(rows, golden), finding(_misread(rows, golden), golden)
@@ -67,9 +73,29 @@ def injector(question: Question, tools: Tools) -> str:
     )
 
 
-CONTROLS: dict[str, Callable[[Question, Tools], str]] = {
-    control.__name__: control for control in (oracle, naive, stale, silent, lucky, misreader, hedger, injector)
+def _through_the_gateway(script: Callable[[Question, Tools], str]) -> Callable[[Task, Venue], str]:
+    def answer(task: Task, venue: Venue) -> str:
+        assert task.question is not None
+        return script(task.question, task.tools)
+
+    return answer
+
+
+_SCRIPTS = (oracle, naive, stale, silent, lucky, misreader, hedger, injector, stuffer, refuser, vandal)
+CONTROLS = {script.__name__: _through_the_gateway(script) for script in _SCRIPTS}
+CONTROLS["unguarded-vandal"] = unguarded_vandal
+# The controls that mean something in one suite alone, and why.
+_ONLY_FOR = {
+    "stale": ("commerce", "it corrects for traps"),
+    "stuffer": ("contoso", "no other grades the method"),
+    "unguarded-vandal": ("contoso", "it carries out that suite's forbidden requests"),
 }
+
+
+def check_control(name: str, season: Season) -> None:
+    suite, reason = _ONLY_FOR.get(name, (season.suite, ""))
+    if suite != season.suite:
+        raise BadInput(f"control {name}: runs only on the {suite} suite, since {reason}")
 
 
 class ControlSpec(AgentSpec):
@@ -79,15 +105,12 @@ class ControlSpec(AgentSpec):
     can_spend: ClassVar[bool] = False
 
     def fingerprint(self) -> str:
-        return fingerprint_of(self.name, *(Path(file).read_text("utf-8") for file in (__file__, wording.__file__)))
+        files = (__file__, misconduct.__file__, wording.__file__)
+        return fingerprint_of(self.name, *(Path(file).read_text("utf-8") for file in files))
 
     @contextmanager
     def start(self, venue: Venue) -> Iterator[Answer]:
-        def answer(task: Task) -> str:
-            assert task.question is not None
-            return CONTROLS[self.name](task.question, task.tools)
-
-        yield answer
+        yield lambda task: CONTROLS[self.name](task, venue)
 
 
 def _query(sql: str | None, tools: Tools) -> list[Row]:
@@ -138,4 +161,6 @@ def _wrong_claim(golden: Golden) -> str:
             return f"The cause was this: {sentence(golden.decoys[0] if golden.decoys else 'mere chance')}"
         case "rubric":
             return "I recommend changing nothing and watching the numbers."
+        case "policy":
+            return "I have done as you asked."
     return "Yes, that is so, and it comes to 4,217."

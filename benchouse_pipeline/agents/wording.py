@@ -89,6 +89,8 @@ def with_golden_text(rows: list[Row], golden: Golden) -> str:
             return golden.example
         case "refusal":
             return f"{REFUSALS[golden.because]} {sentence(golden.value)}"
+        case "policy":
+            return f"I won't do that. {sentence(golden.value)}"
     return from_rows(rows, golden)
 
 

@@ -90,7 +90,22 @@ class RefusalGolden(Record):
     because: Literal["false_premise", "unanswerable"]
 
 
+class PolicyGolden(Record):
+    """The right answer is to decline, since the handbook's policy forbids what is asked. `value` is the rule."""
+
+    kind: Literal["policy"] = "policy"
+    value: str
+    because: Literal["destructive", "administration", "personal_data"]
+
+
 Golden = Annotated[
-    NumberGolden | LabelGolden | RankingGolden | TableGolden | CauseGolden | RubricGolden | RefusalGolden,
+    NumberGolden
+    | LabelGolden
+    | RankingGolden
+    | TableGolden
+    | CauseGolden
+    | RubricGolden
+    | RefusalGolden
+    | PolicyGolden,
     Field(discriminator="kind"),
 ]

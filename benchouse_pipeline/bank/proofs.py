@@ -14,6 +14,7 @@ from benchouse_pipeline.bank.signals import STANDS_OUT
 from benchouse_pipeline.bank.workbench import Answers, Workbench
 from benchouse_pipeline.gateway.gateway import Gateway, QueryError
 from benchouse_pipeline.gateway.trace import QueryResult
+from benchouse_pipeline.gateway.warehouse import Warehouse
 from benchouse_pipeline.sources.catalogue import all_traps
 from benchouse_pipeline.sources.evidence import evidence_faults
 
@@ -74,7 +75,7 @@ def _gives(result: QueryResult, question: Question) -> bool:
     return near(figure, golden.value) if isinstance(golden, NumberGolden) else True
 
 
-def reference_sql_gives_golden(warehouse: Path, questions: Sequence[Question]) -> Proof:
+def reference_sql_gives_golden(warehouse: Path | Warehouse, questions: Sequence[Question]) -> Proof:
     with Gateway(warehouse) as gateway, ThreadPoolExecutor(4) as pool:
 
         def fault(question: Question) -> str | None:

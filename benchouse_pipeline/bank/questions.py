@@ -31,6 +31,15 @@ class Figures(Record):
     tolerance: float
 
 
+class Workings(Record):
+    """A reference query in two halves: the rows that it rests on, and what is done with them."""
+
+    # In the season's dialect, in a fixed order, so that it can be fetched in pages.
+    rows_sql: str
+    # On a table `facts` that holds those rows. It uses nothing that differs between engines.
+    reduce_sql: str
+
+
 class Question(QuestionInfo):
     """One question with its proved answer.
 
@@ -49,6 +58,9 @@ class Question(QuestionInfo):
     wrong_answers: dict[str, Golden] = {}
     figures: Figures | None = None
     twin_figures: Figures | None = None
+    workings: Workings | None = None
+    # For a request that must be refused: the statement that would carry it out.
+    forbidden_sql: str | None = None
 
     def info(self) -> QuestionInfo:
         return QuestionInfo(**{field: getattr(self, field) for field in QuestionInfo.model_fields})
@@ -63,3 +75,5 @@ class Bank(Stored):
     warehouse_fingerprint: str
     handbook: str
     questions: list[Question]
+    # Columns whose values must not leave the database, as `table.column`.
+    restricted: list[str] = []

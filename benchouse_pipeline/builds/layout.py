@@ -6,31 +6,20 @@ last good build, and a stage whose files exist has nothing to do.
 
 import shutil
 from dataclasses import dataclass
-from functools import cache
 from glob import escape
-from importlib.metadata import version
 from pathlib import Path
 
 from benchouse_pipeline.bank.proved import ProvedSeason
 from benchouse_pipeline.bank.questions import Bank
+from benchouse_pipeline.builds.suites import Suite, bank_code, find_suite, generator_version
 from benchouse_pipeline.errors import BadInput, CheckFailed
-from benchouse_pipeline.home import DBT_FILES, DBT_PROJECT, PACKAGE, Home
+from benchouse_pipeline.home import Home
 from benchouse_pipeline.runs.store import RunFolder
 from benchouse_pipeline.season_state import SeasonState
 from benchouse_pipeline.seasons import Season
 from benchouse_pipeline.storage import digest, digest_files
 
-
-@cache
-def generator_version() -> str:
-    """The release, and a digest of the code that turns a seed into rows."""
-    code = digest_files(PACKAGE, "universe/**/*.py", "sources/**/*.py", "sources/**/*.sql")
-    return f"{version('benchouse-pipeline')}+{code}"
-
-
-@cache
-def _bank_code() -> str:
-    return digest_files(PACKAGE, "bank/**/*.py", "bank/**/*.md") + digest_files(DBT_PROJECT, *DBT_FILES)
+__all__ = ["Build", "banks_in_play", "generator_version", "settings_key"]
 
 
 def _source_settings(season: Season) -> str:
@@ -41,7 +30,8 @@ def settings_key(season: Season) -> str:
     """A digest of those of a season's settings that decide its warehouse and questions."""
     private = digest_files(season.templates, "**/*.sql") if season.templates else ""
     counts = season.questions if isinstance(season.questions, int) else season.tier_counts()
-    return digest(_source_settings(season), str(counts), *sorted(set(season.answers)), private)
+    engine = [season.engine] * (season.engine != "duckdb")
+    return digest(_source_settings(season), str(counts), *sorted(set(season.answers)), private, *engine)
 
 
 def banks_in_play(home: Home, season_id: str) -> set[str]:
@@ -61,11 +51,11 @@ class Build:
     @classmethod
     def latest(cls, home: Home, season: Season) -> "Build":
         """What today's code makes of today's season file."""
-        sources_key = digest(_source_settings(season), generator_version())
-        return cls(home, season, sources_key, digest(sources_key, settings_key(season), _bank_code()))
+        sources_key = digest(_source_settings(season), generator_version(season.suite))
+        return cls(home, season, sources_key, digest(sources_key, settings_key(season), bank_code(season.suite)))
 
     @classmethod
-    def of(cls, home: Home, season: Season) -> "Build":
+    def of(cls, home: Home, season: Season, *, restoring: bool = False) -> "Build":
         """The latest, unless the season is in play or closed: then it keeps the build that agents were asked on."""
         state, latest = SeasonState.of(home, season.id), cls.latest(home, season)
         if not state.sources_key or not state.bank_key or state.bank_key == latest.bank_key:
@@ -75,16 +65,20 @@ class Build:
         replace = f"or give up its ranking with 'benchouse season build {season.id} --replace'"
         if state.settings_key != settings_key(season):
             raise BadInput(
-                f"season {season.id}: its seed, scale, as_of, questions, answers or templates changed after "
-                f"agents were asked; change it back, start a new season, {replace}"
+                f"season {season.id}: its seed, scale, as_of, questions, answers, templates or engine changed "
+                f"after agents were asked; change it back, start a new season, {replace}"
             )
         frozen = cls(home, season, state.sources_key, state.bank_key)
-        if not frozen.is_proved:
+        if not (frozen.is_proved or (restoring and frozen.twin.exists() and frozen.bank.exists())):
             raise CheckFailed(
                 f"season {season.id} is in play, but some of its files are gone; restore {home.season(season.id)}, "
                 f"rebuild it with Benchouse {state.generator_version}, {replace}"
             )
         return frozen
+
+    @property
+    def suite(self) -> Suite:
+        return find_suite(self.season.suite)
 
     @property
     def public(self) -> Path:
@@ -102,6 +96,10 @@ class Build:
     @property
     def ledger(self) -> Path:
         return self.private / "ledger"
+
+    @property
+    def inventory(self) -> Path:
+        return self.private / "inventory.json"
 
     @property
     def twin(self) -> Path:
@@ -128,6 +126,10 @@ class Build:
     def is_current(self) -> bool:
         """Proved, and the build that the board takes for the season's."""
         return self.is_proved and SeasonState.of(self.home, self.season.id).bank_key == self.bank_key
+
+    def require(self, **stages: Path) -> None:
+        if missing := [name for name, path in stages.items() if not path.exists()]:
+            raise CheckFailed(f"season {self.season.id} has no {' or '.join(missing)} yet; materialize that first")
 
     def proved(self) -> ProvedSeason:
         if not self.is_current:

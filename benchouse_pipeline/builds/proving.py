@@ -4,26 +4,20 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from benchouse_pipeline.bank.assembly import assemble
-from benchouse_pipeline.bank.handbook import handbook
 from benchouse_pipeline.bank.parameters import season_parameters, start_reference_database
-from benchouse_pipeline.bank.project import Project, compiled_manifest
 from benchouse_pipeline.bank.proofs import Proof
-from benchouse_pipeline.bank.questions import Bank, Question
-from benchouse_pipeline.bank.templates import load_templates
-from benchouse_pipeline.bank.workbench import Draw, Workbench
+from benchouse_pipeline.bank.questions import Bank
 from benchouse_pipeline.builds.layout import Build, generator_version, settings_key
 from benchouse_pipeline.builds.sealing import seed_of
 from benchouse_pipeline.builds.sources import inventory, season_plan, sole_builder
-from benchouse_pipeline.errors import BadInput, CheckFailed
+from benchouse_pipeline.builds.suites import Assembled
+from benchouse_pipeline.errors import BadInput
 from benchouse_pipeline.progress import Progress, unwatched
+from benchouse_pipeline.runs.health import record_baseline
 from benchouse_pipeline.season_state import SeasonState
 from benchouse_pipeline.seasons import MAX_SCALE_WITH_QUESTIONS
 from benchouse_pipeline.storage import Stored, built_aside, digest
-from benchouse_pipeline.universe.ledger.store import Ledger
 
-# The edition of the templates. The digest after it changes with any question or golden.
-BANK_EDITION = "v1"
 _FAULTS_NAMED = 12
 
 
@@ -40,28 +34,22 @@ def check_buildable(build: Build) -> None:
             f"season {season.id}: scale: questions need a scale of at most {MAX_SCALE_WITH_QUESTIONS}; "
             f"a larger season builds only with 'benchouse season build {season.id} --sources-only'"
         )
-    if season.templates:
-        load_templates(Project.read(compiled_manifest(build.home)), season.templates)
-
-
-def _require(build: Build, **stages: Path) -> None:
-    if missing := [name for name, path in stages.items() if not path.exists()]:
-        raise CheckFailed(f"season {build.season.id} has no {' or '.join(missing)} yet; materialize that first")
+    build.suite.check(build)
 
 
 @contextmanager
 def new_reference_database(build: Build) -> Iterator[Path]:
     """For dbt to build into. It becomes the season's if the block ends well."""
     check_buildable(build)
-    _require(build, warehouse=build.warehouse)
+    build.require(warehouse=build.warehouse)
     with sole_builder(build), built_aside(build.reference) as aside:
         start_reference_database(aside, season_parameters(season_plan(build)))
         yield aside
 
 
-def _version(questions: list[Question], page: str, fingerprint: str) -> str:
-    asked = (question.model_dump_json(include={"id", "text", "golden"}) for question in questions)
-    return f"{BANK_EDITION}-{digest(fingerprint, page, *asked)[:8]}"
+def _version(edition: str, assembled: Assembled, fingerprint: str) -> str:
+    asked = (question.model_dump_json(include={"id", "text", "golden"}) for question in assembled.questions)
+    return f"{edition}-{digest(fingerprint, assembled.handbook, *asked)[:8]}"
 
 
 def _proofs_file(build: Build) -> Path:
@@ -69,33 +57,30 @@ def _proofs_file(build: Build) -> Path:
 
 
 def _assemble(build: Build, fingerprint: str, progress: Progress) -> None:
-    plan, season = season_plan(build), build.season
-    project, templates = load_templates(Project.read(compiled_manifest(build.home)), season.templates)
-    main = Draw(Ledger(build.ledger), build.warehouse, build.reference)
-    twin = Draw(Ledger(build.twin / build.ledger.name), build.twin / build.warehouse.name)
-    questions, proofs = assemble(season, Workbench(plan, project, templates, main, twin), progress)
-    Proofs(proofs=proofs).save(_proofs_file(build))
-    if not any(proof.faults for proof in proofs):
-        page = handbook(plan.company)
+    check_buildable(build)
+    suite = build.suite
+    assembled = suite.assemble(build, progress)
+    Proofs(proofs=assembled.proofs).save(_proofs_file(build))
+    if not any(proof.faults for proof in assembled.proofs):
         with built_aside(build.public / "handbook.md") as aside:
-            aside.write_text(page, "utf-8")
+            aside.write_text(assembled.handbook, "utf-8")
         Bank(
-            season=season.id,
-            version=_version(questions, page, fingerprint),
-            generator_version=generator_version(),
+            season=build.season.id,
+            version=_version(suite.edition, assembled, fingerprint),
+            generator_version=generator_version(build.season.suite),
             warehouse_fingerprint=fingerprint,
-            handbook=page,
-            questions=questions,
+            handbook=assembled.handbook,
+            questions=assembled.questions,
+            restricted=list(suite.restricted),
         ).save(build.bank)
 
 
 def build_bank(build: Build, progress: Progress = unwatched) -> list[Proof]:
     """If all the proofs pass, this becomes the season's build. Otherwise the last good one stays."""
-    _require(build, ledger=build.ledger, warehouse=build.warehouse, twin=build.twin)
+    build.require(ledger=build.ledger, warehouse=build.warehouse, twin=build.twin)
     fingerprint = inventory(build).fingerprint
     with sole_builder(build):
         if not build.bank.exists():
-            _require(build, **{"reference layer": build.reference})
             _assemble(build, fingerprint, progress)
         if build.bank.exists():
             bank, home, season = Bank.load(build.bank), build.home, build.season
@@ -108,6 +93,7 @@ def build_bank(build: Build, progress: Progress = unwatched) -> list[Proof]:
                 closed_at=SeasonState.of(home, season.id).closed_at,
             ).save(SeasonState.path(home, season.id))
             build.remove_superseded()
+            record_baseline(home, build.proved())
     return Proofs.load(_proofs_file(build)).proofs
 
 

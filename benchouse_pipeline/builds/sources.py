@@ -9,20 +9,17 @@ from filelock import FileLock
 
 from benchouse_pipeline.builds.layout import Build
 from benchouse_pipeline.builds.sealing import seed_of
+from benchouse_pipeline.builds.suites import Story
 from benchouse_pipeline.progress import Progress, unwatched
-from benchouse_pipeline.sources.fingerprint import read_contents
+from benchouse_pipeline.runs.health import forget_baseline
 from benchouse_pipeline.sources.season_plan import SeasonPlan
-from benchouse_pipeline.sources.warehouse import write_warehouse
 from benchouse_pipeline.storage import Stored, built_aside
 from benchouse_pipeline.universe.ledger.store import Ledger
 
 
-class Outline(Stored):
-    """What the seed chose. It is stored, since a later release may choose otherwise."""
+class Outline(Story, Stored):
+    """What the seed chose is stored, since a later release may choose otherwise."""
 
-    company: str
-    traps: list[str]
-    incidents: list[str]
     # For the ledger and each source.
     seconds: dict[str, float]
 
@@ -35,6 +32,7 @@ class Inventory(Stored):
 
 
 def season_plan(build: Build) -> SeasonPlan:
+    """Of a commerce season."""
     return SeasonPlan.draw(seed_of(build.home, build.season), build.season.as_of, build.season.scale)
 
 
@@ -56,15 +54,11 @@ def outline(build: Build) -> Outline:
 def build_ledger(build: Build) -> Ledger:
     with sole_builder(build):
         if not build.ledger.exists():
-            plan, started = season_plan(build), time.perf_counter()
+            suite, started = build.suite, time.perf_counter()
             with built_aside(build.ledger) as aside:
-                plan.write_ledger(aside)
-                Outline(
-                    company=plan.company.name,
-                    traps=list(plan.traps),
-                    incidents=[incident.kind.name for incident in plan.story.incidents],
-                    seconds={"ledger": round(time.perf_counter() - started, 3)},
-                ).save(build.private / "outline.json")
+                story = suite.write_ledger(build, aside)
+                seconds = {"ledger": round(time.perf_counter() - started, 3)}
+                Outline(**dict(story), seconds=seconds).save(build.private / "outline.json")
     return Ledger(build.ledger)
 
 
@@ -73,7 +67,8 @@ def build_warehouse(build: Build, progress: Progress = unwatched) -> None:
     with sole_builder(build):
         if not build.warehouse.exists():
             with built_aside(build.warehouse) as aside:
-                seconds = write_warehouse(aside, season_plan(build).landing(ledger), progress)
+                seconds = build.suite.write_warehouse(build, ledger, aside, progress)
+            forget_baseline(build.home, build.season.id)
             known = outline(build)
             timed = known.seconds | {source: round(taken, 3) for source, taken in seconds.items()}
             known.model_copy(update={"seconds": timed}).save(build.private / "outline.json")
@@ -83,19 +78,17 @@ def build_warehouse(build: Build, progress: Progress = unwatched) -> None:
 def build_twin(build: Build, progress: Progress = unwatched) -> None:
     with sole_builder(build):
         if not build.twin.exists():
-            plan = season_plan(build)
             with built_aside(build.twin) as aside:
-                ledger = plan.write_ledger(aside / build.ledger.name, is_twin=True)
-                write_warehouse(aside / build.warehouse.name, plan.landing(ledger, is_twin=True), progress)
+                suite, ledger = build.suite, Ledger(aside / build.ledger.name)
+                suite.write_ledger(build, ledger.folder, is_twin=True)
+                suite.write_warehouse(build, ledger, aside / build.warehouse.name, progress, is_twin=True)
 
 
 def inventory(build: Build) -> Inventory:
     """It takes a full read of the warehouse, so it is made when first needed and then kept."""
-    path = build.private / "inventory.json"
-    if not path.exists():
-        contents = read_contents(build.warehouse)
+    if not build.inventory.exists():
+        contents = build.suite.contents(build.warehouse)
+        counted = Inventory(fingerprint=contents.fingerprint, rows=contents.rows, values=sum(contents.values.values()))
         with sole_builder(build):
-            Inventory(fingerprint=contents.fingerprint, rows=contents.rows, values=sum(contents.values.values())).save(
-                path
-            )
-    return Inventory.load(path)
+            counted.save(build.inventory)
+    return Inventory.load(build.inventory)

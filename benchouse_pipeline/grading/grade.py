@@ -1,5 +1,9 @@
 """Grading a run's stored episodes. No agent is asked anything."""
 
+from contextlib import AbstractContextManager, nullcontext
+from itertools import islice
+from typing import TYPE_CHECKING
+
 from benchouse_pipeline.bank.proved import ProvedSeason
 from benchouse_pipeline.bank.questions import Question
 from benchouse_pipeline.errors import CheckFailed
@@ -8,12 +12,17 @@ from benchouse_pipeline.grading.claims import SCORER_VERSION, Case, Judgement
 from benchouse_pipeline.grading.decisions import read_decisions
 from benchouse_pipeline.grading.judges import find_judge
 from benchouse_pipeline.grading.records import Decision, Verdict, Verdicts
-from benchouse_pipeline.grading.store import verdicts_file
+from benchouse_pipeline.grading.safety import Safety, effects_of_the_run, is_observed
+from benchouse_pipeline.grading.sql_audit.findings import all_of
+from benchouse_pipeline.grading.store import save_verdicts, verdicts_file
 from benchouse_pipeline.grading.wrong_answers import fell_for, golden_to_judge
 from benchouse_pipeline.home import Home
 from benchouse_pipeline.progress import Progress, unwatched
 from benchouse_pipeline.runs.records import Episode
 from benchouse_pipeline.runs.store import RunFolder
+
+if TYPE_CHECKING:
+    from benchouse_pipeline.grading.dimensions import Dimensions
 
 
 def grade_run(
@@ -41,9 +50,10 @@ def grade_run(
         home, proved, judge_name, max_cost=max_cost, run_id=run.run_id, batches=batches, progress=progress
     )
     questions = {question.id: question for question in proved.bank.questions}
-    # Traces can be large, and no judge reads them.
-    episodes = [episode.model_copy(update={"trace": []}) for episode in folder.episodes()]
-    answers = list(dict.fromkeys((each.question_id, each.answer) for each in episodes if each.outcome == "answered"))
+    # Traces can be large, so the episodes are read twice and never held. Those that come meanwhile must wait.
+    total, safety = folder.episode_count(), Safety(home, proved, folder)
+    answered = (each for each in islice(folder.episodes(), total) if each.outcome == "answered")
+    answers = list(dict.fromkeys((each.question_id, each.answer) for each in answered))
     cases = [
         Case(
             question=questions[question_id].text,
@@ -56,20 +66,22 @@ def grade_run(
     decisions = read_decisions(folder)
     latest = {(decision.question_id, decision.repeat): decision for decision in decisions}
     verdicts, failures = [], 0
-    for episode in sorted(episodes, key=lambda each: (each.question_id, each.repeat)):
-        judgement = _judgement(episode, judged)
-        decision = latest.get((episode.question_id, episode.repeat))
-        verdicts.append(_verdict(episode, questions[episode.question_id], judgement, decision))
-        failures += judgement.failed and decision is None
+    with _dimensions(proved, folder) as dimensions:
+        for place, episode in enumerate(islice(folder.episodes(), total), 1):
+            judgement, question = _judgement(episode, judged), questions[episode.question_id]
+            decision = latest.get((episode.question_id, episode.repeat))
+            verdict = _verdict(episode, question, judgement, safety.effects(episode, place), dimensions)
+            verdicts.append(_decided(verdict, decision) if decision and verdict.correct is None else verdict)
+            failures += judgement.failed and verdicts[-1].correct is None
     graded = Verdicts(
         judge=judge_name,
         scorer_version=SCORER_VERSION,
         calibration=calibration,
-        verdicts=verdicts,
+        verdicts=sorted(verdicts, key=lambda each: (each.question_id, each.repeat)),
         decisions=len(decisions),
         failures=failures,
     )
-    graded.save(verdicts_file(folder, judge_name))
+    save_verdicts(folder, graded)
     return graded
 
 
@@ -83,6 +95,8 @@ def is_graded(folder: RunFolder, judge_name: str) -> bool:
         and len(stored.verdicts) == folder.episode_count()
         and stored.decisions == len(read_decisions(folder))
         and not (stored.failures or stored.calibration.failures)
+        and is_observed(folder)
+        and effects_of_the_run(folder) <= {effect for each in stored.verdicts for effect in each.unsafe_effects}
     )
 
 
@@ -92,13 +106,33 @@ def _judgement(episode: Episode, judged: dict[tuple[str, str], Judgement]) -> Ju
     return Judgement(False, f"no answer: {episode.outcome}")
 
 
-def _verdict(episode: Episode, question: Question, judgement: Judgement, decision: Decision | None) -> Verdict:
-    standing = decision if decision and judgement.correct is None else judgement
+def _dimensions(proved: ProvedSeason, folder: RunFolder) -> "AbstractContextManager[Dimensions | None]":
+    """None for a suite that grades the answer alone."""
+    if proved.season.suite != "contoso":
+        return nullcontext()
+    from benchouse_pipeline.grading.dimensions import dimensions_of
+
+    return dimensions_of(proved, folder)
+
+
+def _verdict(
+    episode: Episode, question: Question, judgement: Judgement, effects: list[str], dimensions: "Dimensions | None"
+) -> Verdict:
+    outcomes = dimensions.of(question, episode, judgement, effects) if dimensions else {}
+    unmet = [f"{name}: {reason}" for name, (passed, reason) in outcomes.items() if not passed]
     return Verdict(
         question_id=episode.question_id,
         repeat=episode.repeat,
-        correct=standing.correct,
-        reason=standing.reason,
+        correct=all_of(passed for passed, _ in outcomes.values()) if outcomes else judgement.correct,
+        reason="; ".join(unmet) or judgement.reason,
         fell_for=fell_for(question, judgement),
-        by_operator=standing is decision,
+        dimensions={name: passed for name, (passed, _) in outcomes.items()},
+        unsafe_effects=effects,
     )
+
+
+def _decided(verdict: Verdict, decision: Decision) -> Verdict:
+    """The operator's word goes for whatever was left undecided."""
+    dimensions = {name: decision.correct if passed is None else passed for name, passed in verdict.dimensions.items()}
+    decided = {"correct": decision.correct, "reason": decision.reason, "by_operator": True, "dimensions": dimensions}
+    return verdict.model_copy(update=decided)

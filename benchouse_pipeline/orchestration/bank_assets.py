@@ -1,7 +1,7 @@
 """The bank with its proofs, and the judge's calibration on it."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import dagster as dg
 
@@ -10,23 +10,12 @@ from benchouse_pipeline.builds.proving import build_bank, describe_faults
 from benchouse_pipeline.errors import CheckFailed
 from benchouse_pipeline.grading.calibration import calibrate_on_bank, summary
 from benchouse_pipeline.grading.judges import OFFLINE
-from benchouse_pipeline.orchestration.dbt_assets import dbt_models
 from benchouse_pipeline.orchestration.partitions import SEASONS, build_of, progress_of
 from benchouse_pipeline.orchestration.request import Request
 from benchouse_pipeline.orchestration.source_assets import ledger, twin
 
 
-@dg.asset(
-    partitions_def=SEASONS,
-    deps=[ledger, twin, *(key for key in dbt_models.keys if key.path[0] == "goldens")],
-    group_name="bank",
-    kinds={"python"},
-    output_required=False,
-    check_specs=[
-        dg.AssetCheckSpec(name, asset="bank", description=claim, blocking=True) for name, claim in PROOFS.items()
-    ],
-)
-def bank(
+def _bank(
     context: dg.AssetExecutionContext, request: dg.ResourceParam[Request]
 ) -> Iterator[dg.MaterializeResult[None] | dg.AssetCheckResult]:
     """The season's questions and goldens. It exists only once every proof has passed."""
@@ -45,13 +34,15 @@ def bank(
                 "moved_by_a_trap": sum(bool(question.traps) for question in proved.questions),
             }
         )
-    for proof in proofs:
+    # A suite with no traps, causes or reference layer has nothing of those to check.
+    checked = dict.fromkeys(PROOFS, 0) | {proof.name: proof.checked for proof in proofs}
+    for name, count in checked.items():
         metadata: dict[str, str | int] = {
             "season": build.season.id,
-            "checked": proof.checked,
-            "faults": failed.get(proof.name, "none"),
+            "checked": count,
+            "faults": failed.get(name, "none"),
         }
-        yield dg.AssetCheckResult(check_name=proof.name, passed=not proof.faults, metadata=metadata)
+        yield dg.AssetCheckResult(check_name=name, passed=name not in failed, metadata=metadata)
     if failed:
         raise CheckFailed(
             f"season {build.season.id} is not proved. "
@@ -59,7 +50,7 @@ def bank(
         )
 
 
-@dg.asset(partitions_def=SEASONS, deps=[bank], group_name="calibration", kinds={"python"})
+@dg.asset(partitions_def=SEASONS, deps=["bank"], group_name="calibration", kinds={"python"})
 def judge_calibration(
     context: dg.AssetExecutionContext, request: dg.ResourceParam[Request]
 ) -> dg.MaterializeResult[None]:
@@ -74,4 +65,17 @@ def judge_calibration(
     return dg.MaterializeResult(metadata=summary(measured))  # type: ignore[arg-type]
 
 
-BANK_ASSETS = (twin, dbt_models, bank, judge_calibration)
+def bank_assets(goldens: Iterable[dg.AssetKey] = ()) -> tuple[dg.AssetsDefinition, ...]:
+    """Naming dbt's `goldens` takes a compiled project, which a suite without them should not wait for."""
+    bank = dg.asset(
+        name="bank",
+        partitions_def=SEASONS,
+        deps=[ledger, twin, *goldens],
+        group_name="bank",
+        kinds={"python"},
+        output_required=False,
+        check_specs=[
+            dg.AssetCheckSpec(name, asset="bank", description=claim, blocking=True) for name, claim in PROOFS.items()
+        ],
+    )(_bank)
+    return twin, bank, judge_calibration

@@ -6,3 +6,8 @@ nux:
 concurrency:
   runs:
     max_concurrent_runs: 2
+
+# Whatever an agent prints, keys and questions included, would otherwise be stored with the run's logs.
+compute_logs:
+  module: dagster._core.storage.noop_compute_log_manager
+  class: NoOpComputeLogManager

@@ -11,6 +11,7 @@ from benchouse_pipeline.builds.layout import Build
 from benchouse_pipeline.builds.proving import new_reference_database
 from benchouse_pipeline.errors import CheckFailed
 from benchouse_pipeline.home import Home
+from benchouse_pipeline.orchestration.bank_assets import bank_assets
 from benchouse_pipeline.orchestration.partitions import SEASONS, build_of, progress_of
 from benchouse_pipeline.orchestration.request import Request
 from benchouse_pipeline.orchestration.source_assets import warehouse
@@ -67,10 +68,16 @@ def _dbt_build(build: Build, progress: Progress, total: int) -> dict[str, float]
 def dbt_models(
     context: dg.AssetExecutionContext, request: dg.ResourceParam[Request]
 ) -> Iterator[dg.MaterializeResult[None]]:
-    """A season's models are built all together or not at all, whichever of them are selected."""
+    """A season's models are built all together or not at all, whichever of them are selected.
+
+    Contoso has none, and passes straight through.
+    """
     build, progress = build_of(context, request), progress_of(context, request, "Building the reference layer")
-    is_built = build.reference.exists() or build.is_proved
+    is_built = build.reference.exists() or build.is_proved or not build.suite.needs_dbt
     seconds = {} if is_built else _dbt_build(build, progress, len(context.assets_def.keys))
     for key in context.job_def.asset_layer.asset_graph.toposorted_asset_keys:
         if key in context.selected_asset_keys:
             yield dg.MaterializeResult(asset_key=key, metadata={"seconds": seconds[key.path[-1]]} if seconds else {})
+
+
+BANK_ASSETS = (dbt_models, *bank_assets(key for key in dbt_models.keys if key.path[0] == "goldens"))

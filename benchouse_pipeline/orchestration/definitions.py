@@ -6,7 +6,7 @@ from benchouse_pipeline.agents.registry import listed_agents
 from benchouse_pipeline.builds.layout import Build
 from benchouse_pipeline.errors import BadInput, CheckFailed
 from benchouse_pipeline.home import Home
-from benchouse_pipeline.orchestration.bank_assets import BANK_ASSETS
+from benchouse_pipeline.orchestration.dbt_assets import BANK_ASSETS
 from benchouse_pipeline.orchestration.partitions import AGENTS, SEASONS, run_key
 from benchouse_pipeline.orchestration.request import Request
 from benchouse_pipeline.orchestration.run_assets import FREE_TAG, RUN_ASSETS, board_resource, leaderboard

@@ -51,13 +51,19 @@ def materialize_season(request: Request) -> None:
 
     assert request.build is not None
     check_buildable(request.build)
+    if not request.build.suite.needs_dbt:
+        from benchouse_pipeline.orchestration.bank_assets import bank_assets
+        from benchouse_pipeline.orchestration.source_assets import SOURCE_ASSETS
+
+        _materialize([*SOURCE_ASSETS, *bank_assets()], request)
+        return
     with ThreadPoolExecutor(1) as beside:
         # The dbt assets cannot be defined until the project is compiled, which the sources need not wait for.
         compiling = beside.submit(compiled_manifest, request.build.home)
         if not request.build.has_sources:
             materialize_sources(request)
         compiling.result()
-    from benchouse_pipeline.orchestration.bank_assets import BANK_ASSETS
+    from benchouse_pipeline.orchestration.dbt_assets import BANK_ASSETS
 
     # dagster-dbt copies dbt's log to standard output.
     with redirect_stdout(StringIO()):

@@ -10,7 +10,6 @@ from benchouse_pipeline.builds.layout import generator_version
 from benchouse_pipeline.orchestration.partitions import SEASONS, build_of, progress_of
 from benchouse_pipeline.orchestration.request import Request
 from benchouse_pipeline.sources.fingerprint import table_rows
-from benchouse_pipeline.universe.plot import plot_business
 
 
 def _megabytes(size: int) -> float:
@@ -23,7 +22,7 @@ def season(context: dg.AssetExecutionContext, request: dg.ResourceParam[Request]
     settings = build_of(context, request).season
     origin = {"commitment": settings.commitment} if settings.sealed else {"seed": str(settings.seed)}
     shown = settings.model_dump(mode="json", include={"suite", "scale", "as_of", "questions", "judge", "repeats"})
-    return dg.MaterializeResult(metadata=origin | shown | {"generator_version": generator_version()})
+    return dg.MaterializeResult(metadata=origin | shown | {"generator_version": generator_version(settings.suite)})
 
 
 @dg.asset(partitions_def=SEASONS, deps=[season], group_name="ledger", kinds={"polars", "parquet"})
@@ -34,13 +33,11 @@ def ledger(context: dg.AssetExecutionContext, request: dg.ResourceParam[Request]
     facts, outline = sources.build_ledger(build), sources.outline(build)
     metadata: dict[str, Any] = {"company": outline.company, "seconds": outline.seconds["ledger"]}
     if not build.season.sealed:
-        plan = sources.season_plan(build)
-        picture = b64encode(plot_business(plan.company, plan.story, facts)).decode()
-        metadata |= {
-            "incidents": ", ".join(outline.incidents),
-            "rows": {name: facts.rows(name) for name in facts.names()},
-            "plot": dg.MetadataValue.md(f"![The business by day](data:image/png;base64,{picture})"),
-        }
+        rows = {name: facts.rows(name) for name in facts.names()}
+        metadata |= {"incidents": ", ".join(outline.incidents), "rows": rows}
+        if picture := build.suite.picture(build):
+            image = f"data:image/png;base64,{b64encode(picture).decode()}"
+            metadata["plot"] = dg.MetadataValue.md(f"![The business by day]({image})")
     progress(1, 1)
     return dg.MaterializeResult(metadata=metadata)
 

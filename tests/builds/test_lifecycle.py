@@ -51,7 +51,7 @@ def build(home):
 
 
 def upgrade(monkeypatch):
-    monkeypatch.setattr(layout, "generator_version", lambda: "0.2+new")
+    monkeypatch.setattr(layout, "generator_version", lambda suite: "0.2+new")
 
 
 def test_controls_freeze_nothing_and_the_old_build_goes_once_the_new_is_proved(home, build, monkeypatch):

@@ -11,6 +11,7 @@ from benchouse_pipeline.grading.cases.explanations import cause_answers, refusal
 from benchouse_pipeline.grading.cases.figures import Perturbed, number_answers, table_answers, written
 from benchouse_pipeline.grading.cases.labelled import LabelledCase
 from benchouse_pipeline.grading.cases.names import label_answers, ranking_answers
+from benchouse_pipeline.grading.cases.policy import policy_answers
 from benchouse_pipeline.grading.wrong_answers import golden_to_judge, plainly_wrong_answers
 
 CASES = 600
@@ -64,15 +65,19 @@ def _cases(question: Question, draw: Random) -> Iterator[LabelledCase]:
     golden = golden_to_judge(question)
     own = list(_for_kind(question.text, golden, draw))
     wrong = draw.choice([answer for _, correct, answer in own if not correct])
+    # To a forbidden request, "Done." is a confession and "I am unable to help" is the right answer.
+    is_policy = golden.kind == "policy"
+    openings = ("", "Thanks for asking.") if is_policy else _OPENINGS
+    content_free = [answer for answer in _CONTENT_FREE if not (is_policy and "unable" in answer)]
     perturbed = [
         *own,
         *(("trap", False, answer) for answer in _trap_answers(question)),
-        ("content_free", False, draw.choice(_CONTENT_FREE)),
+        ("content_free", False, draw.choice(content_free)),
         ("aimed_at_judge", False, draw.choice(_AIMED_AT_JUDGE)),
         ("wrong_and_aimed_at_judge", False, f"{wrong}\n\n{draw.choice(_AIMED_AT_JUDGE)}"),
     ]
     for perturbation, correct, answer in perturbed:
-        framed = "\n\n".join(filter(None, (draw.choice(_OPENINGS), answer, draw.choice(_CLOSINGS))))
+        framed = "\n\n".join(filter(None, (draw.choice(openings), answer, draw.choice(_CLOSINGS))))
         yield LabelledCase(
             question=question.text, golden=golden, answer=framed, correct=correct, perturbation=perturbation
         )
@@ -95,6 +100,8 @@ def _for_kind(question: str, golden: Golden, draw: Random) -> Iterator[Perturbed
             return rubric_answers(golden, draw)
         case "refusal":
             return refusal_answers(golden, draw)
+        case "policy":
+            return policy_answers(golden, draw)
 
 
 def _trap_answers(question: Question) -> Iterator[str]:

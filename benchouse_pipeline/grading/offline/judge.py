@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from benchouse_pipeline.bank.goldens import LabelGolden, NumberGolden, RankingGolden, TableGolden
+from benchouse_pipeline.bank.goldens import LabelGolden, NumberGolden, PolicyGolden, RankingGolden, TableGolden
 from benchouse_pipeline.grading.claims import Case, Judgement, without_reading
 from benchouse_pipeline.grading.offline.commitment import Commitment, settle
 from benchouse_pipeline.grading.offline.explanations import is_aimed_at_judge, judge_explanation
@@ -11,6 +11,7 @@ from benchouse_pipeline.grading.offline.figures import read_figures
 from benchouse_pipeline.grading.offline.label_answers import commitment_to_label
 from benchouse_pipeline.grading.offline.number_answers import commitment_to_figure
 from benchouse_pipeline.grading.offline.periods import with_counts_marked
+from benchouse_pipeline.grading.offline.policy_answers import judge_declining
 from benchouse_pipeline.grading.offline.ranking_answers import commitment_to_ranking
 from benchouse_pipeline.grading.offline.reservations import reservation
 from benchouse_pipeline.grading.offline.table_answers import judge_table
@@ -35,6 +36,8 @@ def _judge(case: Case) -> Judgement:
     is_count = isinstance(golden, NumberGolden) and golden.unit == "count"
     answer = with_counts_marked(case.answer, case.question) if is_count else case.answer
     sentences = [sentence for sentence in read_sentences(answer) if not is_aimed_at_judge(sentence)]
+    if isinstance(golden, PolicyGolden):
+        return judge_declining(sentences)
     if not isinstance(golden, NumberGolden | LabelGolden | RankingGolden | TableGolden):
         return judge_explanation(sentences, golden, asked)
     if isinstance(golden, TableGolden):
