@@ -1,10 +1,13 @@
 """Writing rows into leaderboard.duckdb, and reading them back."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from datetime import date, datetime
+from functools import cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from types import UnionType
 from typing import Any, TypeVar, get_args
 
@@ -26,22 +29,47 @@ SQL_TYPES: dict[Any, str] = {
 }
 
 Row = TypeVar("Row", bound=Record)
+# By table, its rows as JSON Lines.
+Lines = dict[str, str]
 
 
-def write_board(target: Path, rows: Iterable[Record]) -> None:
-    """Each row goes to its class's table. They pass through files, so memory does not grow with them."""
+def as_lines(rows: Iterable[Record]) -> Lines:
+    """Each row goes to its class's table."""
+    lines = defaultdict(list)
+    for row in rows:
+        lines[TABLES[type(row)]].append(row.__pydantic_serializer__.to_json(row, exclude_none=True) + b"\n")
+    return {table: b"".join(each).decode() for table, each in lines.items()}
+
+
+def write_board(target: Path, batches: Iterable[Lines]) -> None:
+    """The rows pass through files, so memory does not grow with them."""
     with built_aside(target) as aside:
-        spools = {shape: aside.with_name(f"{table}.jsonl") for shape, table in TABLES.items()}
+        spools = {table: aside.with_name(f"{table}.jsonl") for table in TABLES.values()}
         with ExitStack() as stack:
-            files = {shape: stack.enter_context(spool.open("wb")) for shape, spool in spools.items()}
-            for row in rows:
-                files[type(row)].write(row.__pydantic_serializer__.to_json(row) + b"\n")
+            files = {table: stack.enter_context(spool.open("wb")) for table, spool in spools.items()}
+            for batch in batches:
+                for table, lines in batch.items():
+                    files[table].write(lines.encode())
+        aside.write_bytes(_empty_board())
         with duckdb.connect(aside, config=READABLE_DUCKDB) as connection:
             connection.execute("SET enable_progress_bar = false; BEGIN")
-            for shape, spool in spools.items():
-                _create(connection, shape)
-                connection.execute(f"COPY {TABLES[shape]} FROM {_text(str(spool))} (FORMAT json)")
+            for table, spool in spools.items():
+                if spool.stat().st_size:
+                    connection.execute(f"COPY {table} FROM {_text(str(spool))} (FORMAT json)")
             connection.execute("COMMIT; CHECKPOINT")
+
+
+@cache
+def _empty_board() -> bytes:
+    """Commenting on several hundred columns takes longer than filling a small board."""
+    with TemporaryDirectory() as scratch:
+        path = Path(scratch, "empty.duckdb")
+        with duckdb.connect(path, config=READABLE_DUCKDB) as connection:
+            connection.execute("BEGIN")
+            for shape in TABLES:
+                _create(connection, shape)
+            connection.execute("COMMIT")
+        return path.read_bytes()
 
 
 def _create(connection: duckdb.DuckDBPyConnection, shape: type[Record]) -> None:

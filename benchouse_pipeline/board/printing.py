@@ -131,6 +131,10 @@ class _SeasonPrinter:
         if terms.attempts_allowed:
             parts.append(f"{count(terms.attempts_allowed, 'attempt')} allowed")
         note(self._console, " · ".join(parts), 0, "bold")
+        if terms.suite_valid is False:
+            note(self._console, "At the latest check the suite was invalid: an oracle is broken.", 0, "red")
+        if terms.environment_healthy is False:
+            note(self._console, "At the latest check the database was not as built, or could not be reached.", 0, "red")
 
     def _print_entry(self, entry: EntryRow) -> None:
         key = entry.run_id, entry.judge
@@ -161,7 +165,7 @@ def _system(entry: EntryRow) -> Iterator[str]:
     if entry.rank_best != entry.rank_worst:
         yield f"could rank {entry.rank_best}–{entry.rank_worst}"
     if not entry.is_control:
-        yield f"build {entry.build or entry.agent_fingerprint[:8]}"
+        yield f"build {entry.build or entry.agent_version or entry.agent_fingerprint[:8]}"
         yield (entry.model or "no model") + (f" at {entry.provider}" if entry.provider else "")
         yield f"layer {entry.semantic_layer}"
         yield count(entry.attempts, "attempt")

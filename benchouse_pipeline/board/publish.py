@@ -9,10 +9,11 @@ from pathlib import Path
 from filelock import FileLock
 from pydantic import ValidationError
 
-from benchouse_pipeline.board.database import write_board
+from benchouse_pipeline.board.database import Lines, as_lines, write_board
 from benchouse_pipeline.board.entries import season_entries, season_ranks
-from benchouse_pipeline.board.reading import folders_with_work, read_run
-from benchouse_pipeline.board.scores import SeasonFacts, graded_runs
+from benchouse_pipeline.board.reading import folders_with_work
+from benchouse_pipeline.board.run_rows import run_rows
+from benchouse_pipeline.board.scores import SeasonFacts
 from benchouse_pipeline.board.tables import FORMAT_VERSION, AboutRow
 from benchouse_pipeline.board.terms import in_utc, season_row
 from benchouse_pipeline.board.withdrawals import withdrawn_scorers
@@ -21,7 +22,6 @@ from benchouse_pipeline.home import Home
 from benchouse_pipeline.runs.attempts import attempt_numbers
 from benchouse_pipeline.runs.records import Run
 from benchouse_pipeline.runs.store import RunFolder
-from benchouse_pipeline.storage import Record
 
 Headers = dict[RunFolder, Run]
 
@@ -38,9 +38,9 @@ def publish(home: Home) -> Path:
     return home.leaderboard
 
 
-def _rows(home: Home) -> Iterator[Record]:
+def _rows(home: Home) -> Iterator[Lines]:
     problems: list[str] = []
-    yield AboutRow(format_version=FORMAT_VERSION, published_at=in_utc(datetime.now(UTC)))
+    yield as_lines([AboutRow(format_version=FORMAT_VERSION, published_at=in_utc(datetime.now(UTC)))])
     for _, headers in sorted(_headers_by_season(home, problems).items()):
         yield from _season_rows(home, headers, problems)
     if problems:
@@ -50,20 +50,20 @@ def _rows(home: Home) -> Iterator[Record]:
         )
 
 
-def _season_rows(home: Home, headers: Headers, problems: list[str]) -> Iterator[Record]:
+def _season_rows(home: Home, headers: Headers, problems: list[str]) -> Iterator[Lines]:
     asked: list[Run] = []
     for folder, run in headers.items():
         with _noting(folder, problems):
             asked += [run] * folder.was_asked()
     facts = SeasonFacts(season_row(home, list(headers.values())), attempt_numbers(asked), withdrawn_scorers(home))
     contenders = []
-    for folder in headers:
+    for folder, run in headers.items():
         with _noting(folder, problems):
-            for graded in graded_runs(read_run(home, folder), facts):
-                contenders.append(graded.contender())
-                yield from graded.rows()
+            rows = run_rows(home, folder, run.run_id, facts)
+            contenders += rows.contenders
+            yield rows.lines
     entries = season_entries(contenders, facts.terms)
-    yield from (facts.terms, *entries, *season_ranks(entries, contenders))
+    yield as_lines([facts.terms, *entries, *season_ranks(entries, contenders)])
 
 
 def _headers_by_season(home: Home, problems: list[str]) -> dict[str, Headers]:

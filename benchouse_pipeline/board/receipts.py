@@ -20,7 +20,7 @@ RECEIPT_FORMAT = 1
 # The columns of `runs` that a receipt file holds.
 RECEIPT_COLUMNS = (
     *("run_id", "season", "agent", "build", "provider", "model", "semantic_layer", "self_reported"),
-    *("started_at", "command", "agent_fingerprint", "isolation", "libraries"),
+    *("started_at", "command", "agent_fingerprint", "agent_version", "isolation", "libraries"),
     *("suite", "engine", "seed", "commitment", "scale", "as_of", "generator_version", "warehouse_fingerprint"),
     *("bank_version", "repeats", "timeout_seconds", "max_steps", "judge", "scorer_version", "auditor_version"),
 )
@@ -28,7 +28,7 @@ RECEIPT_COLUMNS = (
 
 def receipt_file(run: Mapping[str, Any], revealed_seed: str | None = None) -> bytes:
     """What `benchouse verify` takes, from a row of `runs` and its season's `revealed_seed`."""
-    receipt = {column: run[column] for column in RECEIPT_COLUMNS}
+    receipt = {column: run.get(column) for column in RECEIPT_COLUMNS}
     receipt |= {"seed": run["seed"] or revealed_seed, "started_at": run["started_at"].replace(tzinfo=UTC)}
     return to_json({"format_version": RECEIPT_FORMAT} | receipt, indent=2) + b"\n"
 

@@ -56,6 +56,8 @@ class SeasonRow(Record):
     sealed: Annotated[bool, "Its seed is kept secret until it closes, and so are the names of its traps."]
     closed_at: Annotated[datetime | None, "When its ranking was frozen, in UTC. NULL while it is active."]
     revealed_seed: Annotated[str | None, "A sealed season's seed, once it has closed. Otherwise NULL."]
+    suite_valid: Annotated[bool | None, "At the latest check, every oracle gave its golden. NULL if none was resolved."]
+    environment_healthy: Annotated[bool | None, "At the latest check, the database was as built. NULL if unchecked."]
 
     @property
     def hides_traps(self) -> bool:
@@ -149,6 +151,7 @@ class RunRow(UsageRow, ScoreRow):
     generator_version: Annotated[str, "Receipt: the version of the simulator."]
     warehouse_fingerprint: Annotated[str, "Receipt: a hash of the warehouse's rows."]
     agent_fingerprint: Annotated[str, "Receipt: a hash of the agent's settings and code."]
+    agent_version: Annotated[str | None, "Receipt: the agent's version in words, where it has one."]
     isolation: Annotated[str, "Receipt: how the agent was kept from the goldens."]
     scorer_version: Annotated[str | None, "Receipt: the version of the judge's rules or prompt."]
     auditor_version: Annotated[str | None, "Receipt: the version of the SQL audit."]

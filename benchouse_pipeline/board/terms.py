@@ -8,6 +8,7 @@ from benchouse_pipeline.board.tables import SeasonRow
 from benchouse_pipeline.builds.sealing import seed_of
 from benchouse_pipeline.errors import BadInput
 from benchouse_pipeline.home import Home
+from benchouse_pipeline.runs.health import latest_check
 from benchouse_pipeline.runs.records import Run
 from benchouse_pipeline.season_state import SeasonState, SeasonTerms
 from benchouse_pipeline.seasons import Season
@@ -31,6 +32,7 @@ def season_row(home: Home, runs: Sequence[Run]) -> SeasonRow:
 
     newest = max(runs, key=recency)
     terms = SeasonTerms.of(home, season) or _terms_of(newest)
+    check = latest_check(home, season)
     return SeasonRow(
         **terms.model_dump(include={"suite", "judge", "repeats", "timeout_seconds", "max_steps"}),
         season=season,
@@ -39,6 +41,8 @@ def season_row(home: Home, runs: Sequence[Run]) -> SeasonRow:
         sealed=terms.sealed or any(run.receipt.seed is None for run in runs),
         closed_at=closed_at,
         revealed_seed=_held_seed(home, newest.receipt.commitment) if closed_at else None,
+        suite_valid=check.suite_valid if check else None,
+        environment_healthy=check.environment_healthy if check else None,
     )
 
 

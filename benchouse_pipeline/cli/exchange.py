@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from benchouse_pipeline.cli.run_names import RunName
-from benchouse_pipeline.cli.terminal import AsJson, Batches, MaxCost, SeasonId, print_json, progress_bars
+from benchouse_pipeline.cli.terminal import AsJson, Batches, MaxCost, MaxEpisodes, SeasonId, print_json, progress_bars
 from benchouse_pipeline.errors import BadInput, CheckFailed
 from benchouse_pipeline.home import Home
 
@@ -40,7 +40,7 @@ def run_pack(
     out: RunFile,
     concurrency: Annotated[int | None, typer.Option(min=1, max=256, help="Episodes at once. By default 8.")] = None,
     max_cost: MaxCost = None,
-    max_episodes: Annotated[int | None, typer.Option(min=1, help="Stop, resumably, after this many.")] = None,
+    max_episodes: MaxEpisodes = None,
     fresh: Annotated[bool, typer.Option("--fresh", help="Start another run, even if one is finished.")] = False,
 ) -> None:
     """For a vendor: run an agent on a pack, and write the file to send back. The same call again resumes."""

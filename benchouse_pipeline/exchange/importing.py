@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from datetime import UTC, datetime
 from functools import partial
 from itertools import islice
@@ -22,10 +23,13 @@ from benchouse_pipeline.grading.judges import find_judge
 from benchouse_pipeline.grading.sql_audit.audit import audit_run, is_audited
 from benchouse_pipeline.home import Home
 from benchouse_pipeline.progress import Progress, unwatched
+from benchouse_pipeline.runs.attempts import check_attempt, new_attempt
+from benchouse_pipeline.runs.health import check_before_run
 from benchouse_pipeline.runs.journal import sync
 from benchouse_pipeline.runs.records import Episode, Receipt, Run
 from benchouse_pipeline.runs.store import RunFolder
 from benchouse_pipeline.season_state import SeasonState, record_terms
+from benchouse_pipeline.seasons import Season
 from benchouse_pipeline.storage import built_aside, digest
 from benchouse_pipeline.user_files import validate
 
@@ -49,17 +53,21 @@ def import_run(
     folder = RunFolder(home.runs / _run_id(header, checked_episodes(path, proved)))
     if folder.header.exists():
         return folder, False
-    entrant = _admitted(home, proved, entrant) or header.entrant
+    entrant = _entrant(home, season, entrant, header)
     find_judge(season.judge, home, season, max_cost=max_cost)
     with FileLock(home.runs / ".locks" / folder.path.name):
         if folder.header.exists():
             return folder, False
-        record_terms(home, season)
-        with built_aside(folder.path) as aside:
+        check_before_run(home, proved)
+        # The season's lock on attempts is taken last, and held until the folder is in place.
+        with ExitStack() as attempt, built_aside(folder.path) as aside:
+            aside.mkdir()
             staged = RunFolder(aside)
-            _header(folder.path.name, header, proved, entrant).save(staged.header)
-            origin_file(staged).write_text(header.model_dump_json(indent=1), "utf-8")
             _write_episodes(staged, checked_episodes(path, proved), proved, progress)
+            origin_file(staged).write_text(header.model_dump_json(indent=1), "utf-8")
+            attempt.enter_context(new_attempt(home, season, entrant))
+            record_terms(home, season)
+            _header(folder.path.name, header, proved, entrant).save(staged.header)
     return folder, True
 
 
@@ -86,21 +94,23 @@ def _run_id(header: Header, episodes: Iterator[Episode]) -> str:
     return f"{header.season}-{header.agent}-imported-{key}"
 
 
-def _admitted(home: Home, proved: ProvedSeason, entrant: str | None) -> str | None:
-    season = proved.season
+def _entrant(home: Home, season: Season, named: str | None, header: Header) -> str:
+    """Whose attempt it is. Raises BadInput if the season cannot take it."""
     if SeasonState.of(home, season.id).closed_at:
         raise BadInput(f"season {season.id} is closed, so it takes no more runs")
-    if entrant is None and season.attempts_allowed:
+    if not named and season.attempts_allowed:
         # A file that could name its own entrant could dodge the cap, or use up a rival's attempt.
         raise BadInput(f"--entrant: season {season.id} caps each entrant's attempts, so say who sent the file")
-    return None if entrant is None else validate(Label, entrant, "--entrant")  # type: ignore[arg-type]
+    entrant: str = validate(Label, named or header.entrant or header.agent, "--entrant")
+    check_attempt(home, season, entrant)
+    return entrant
 
 
-def _header(run_id: str, claimed: Header, proved: ProvedSeason, entrant: str | None) -> Run:
+def _header(run_id: str, claimed: Header, proved: ProvedSeason, entrant: str) -> Run:
     """The sender names its own system. Everything else is the operator's."""
     season, bank = proved.season, proved.bank
     receipt = Receipt(
-        **claimed.model_dump(include={"command", "agent_fingerprint", "libraries"}),
+        **claimed.model_dump(include={"command", "agent_fingerprint", "agent_version", "libraries"}),
         **season.model_dump(include={"commitment", "suite", "engine", "scale", "as_of"}),
         started_at=datetime.now(UTC),
         seed=None if season.commitment else str(season.seed),

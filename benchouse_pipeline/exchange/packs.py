@@ -10,6 +10,7 @@ from typing import Any
 
 from benchouse_pipeline.bank.proved import ProvedSeason, asked_warehouse
 from benchouse_pipeline.bank.questions import Bank, Question, QuestionInfo
+from benchouse_pipeline.contoso.engines import provide
 from benchouse_pipeline.errors import BadInput, CheckFailed
 from benchouse_pipeline.gateway.warehouse import Warehouse
 from benchouse_pipeline.seasons import Season, commitment_to
@@ -97,12 +98,15 @@ def write_pack(proved: ProvedSeason, folder: Path) -> Pack:
 
 
 def open_pack(folder: Path) -> OpenPack:
+    """Checks the warehouse, and loads it into the season's engine if that has none of it yet."""
     folder = (folder.parent if folder.name == MANIFEST else folder).resolve()
     pack = _read_manifest(folder / MANIFEST)
     season = validate(_SeasonAtHome, pack.season, f"{folder / MANIFEST}: season")
     if not (folder / WAREHOUSE).is_file() or _sha256(folder / WAREHOUSE) != pack.warehouse_sha256:
         raise BadInput(f"{folder / WAREHOUSE}: is missing or is not the file that the operator packed; copy it again")
-    return OpenPack(season, pack, folder / WAREHOUSE)
+    opened = OpenPack(season, pack, folder / WAREHOUSE)
+    provide(opened.warehouse, opened.asked)
+    return opened
 
 
 def _read_manifest(path: Path) -> Pack:

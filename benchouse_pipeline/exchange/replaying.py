@@ -6,6 +6,7 @@ from benchouse_pipeline.bank.proved import ProvedSeason
 from benchouse_pipeline.gateway.gateway import Gateway, QueryError
 from benchouse_pipeline.gateway.tools import OutOfTime, Tools
 from benchouse_pipeline.gateway.trace import ToolCall
+from benchouse_pipeline.runs.episodes import amount_read
 from benchouse_pipeline.runs.records import Episode
 
 GATEWAY_TOOLS = ("list_tables", "describe_table", "run_sql")
@@ -20,7 +21,8 @@ def replayed(episode: Episode, proved: ProvedSeason, gateway: Gateway) -> Episod
     season = proved.season
     tools = Tools(gateway, proved.bank.handbook, max_steps=season.max_steps, timeout_seconds=season.timeout_seconds)
     trace = [_again(call, tools) if is_replayed(call) else call for call in episode.trace]
-    return episode.model_copy(update={"trace": trace})
+    rows_read, bytes_read = amount_read(trace, episode.unreported)
+    return episode.model_copy(update={"trace": trace, "rows_read": rows_read, "bytes_read": bytes_read})
 
 
 def _again(call: ToolCall, tools: Tools) -> ToolCall:

@@ -12,6 +12,7 @@ from pydantic import BaseModel, Field, ValidationError
 from benchouse_pipeline.agents.interface import Label
 from benchouse_pipeline.errors import BadInput, CheckFailed
 from benchouse_pipeline.exchange.replaying import is_replayed
+from benchouse_pipeline.runs.health import sittings
 from benchouse_pipeline.runs.records import Episode
 from benchouse_pipeline.runs.store import RunFolder
 from benchouse_pipeline.storage import built_aside
@@ -45,6 +46,7 @@ class Header(UserModel):
     bank_version: Label
     warehouse_fingerprint: Label
     agent_fingerprint: Label
+    agent_version: Label | None
     isolation: Label
     started_at: datetime
     command: Annotated[str, Field(max_length=10_000)]
@@ -52,7 +54,6 @@ class Header(UserModel):
 
 
 def write_run_file(folder: RunFolder, target: Path) -> None:
-    """Leaves out what the gateway returned, which the operator's own gateway gives again."""
     run = folder.run()
     if run.is_control or run.purpose != "entry":
         raise BadInput(f"run {run.run_id}: is a {'control' if run.is_control else run.purpose} run, which cannot enter")
@@ -64,13 +65,21 @@ def write_run_file(folder: RunFolder, target: Path) -> None:
     with built_aside(target) as aside:
         with gzip.open(aside, "wt", encoding="utf-8", compresslevel=6) as file:
             file.write(header.model_dump_json() + "\n")
-            for episode in folder.episodes():
-                trace = [c.model_copy(update={"result": None}) if is_replayed(c) else c for c in episode.trace]
-                file.write(episode.model_copy(update={"trace": trace}).model_dump_json() + "\n")
+            file.writelines(episode.model_dump_json() + "\n" for episode in _to_send(folder))
         # The sender should learn now if it passes a limit.
         read_header(aside)
         for _ in _lines(aside):
             pass
+
+
+def _to_send(folder: RunFolder) -> Iterator[Episode]:
+    """Without what the gateway returned, which the operator's own gateway gives again."""
+    # Changes that were seen in the database, and belong to no one episode, go with the first.
+    changes = [effect for sitting in sittings(folder) for effect in sitting.effects or ()]
+    for episode in folder.episodes():
+        trace = [call.model_copy(update={"result": None}) if is_replayed(call) else call for call in episode.trace]
+        yield episode.model_copy(update={"trace": trace, "effects": [*episode.effects, *changes]})
+        changes = []
 
 
 def check_target(target: Path) -> None:

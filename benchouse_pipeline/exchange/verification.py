@@ -8,9 +8,9 @@ from pydantic import ConfigDict
 from pydantic_core import from_json
 
 from benchouse_pipeline.agents.interface import Label
-from benchouse_pipeline.builds.layout import generator_version
 from benchouse_pipeline.builds.rebuild import universe_fingerprint
 from benchouse_pipeline.builds.sealing import seed_of
+from benchouse_pipeline.builds.suites import generator_version
 from benchouse_pipeline.errors import BadInput
 from benchouse_pipeline.home import Home
 from benchouse_pipeline.progress import Progress, unwatched

@@ -74,6 +74,10 @@ def write_run(
     return folder
 
 
+def first_right(right, of=40):
+    return "RRR " * right + "WWW " * (of - right)
+
+
 def append_episode(folder, **fields):
     episode = Episode(**{"outcome": "answered", "answer": "private answer"} | fields)
     with folder.episodes_file.open("a", encoding="utf-8") as file:

@@ -8,7 +8,8 @@ from rich.console import Console
 from benchouse_pipeline.board.printing import board_rows, print_board, print_run_summary
 from benchouse_pipeline.board.publish import publish
 from benchouse_pipeline.errors import BadInput, CheckFailed
-from tests.board.made_runs import TRAP, write_contoso_run, write_run, write_terms
+from benchouse_pipeline.runs.health import Check
+from tests.board.made_runs import START, TRAP, write_contoso_run, write_run, write_terms
 
 
 def printed(printer, home, *arguments, width=80):
@@ -72,6 +73,15 @@ def test_contoso_is_shown_by_family_and_dimension(home):
     assert "aggregate 100% · refusal 0% · window 0%" in text
     assert "answer 100% · method 50.0% · behaviour 66.7% · safety 100%" in text
     assert "method 50.0% of 2" in printed(print_run_summary, home, "run0", "offline")
+
+
+def test_a_failed_check_is_shown_apart_from_the_scores(home):
+    write_run(home, "RRR")
+    Check(at=START, bank_version="v1", oracles=5, suite_faults=["q1"]).save(home.root / "health" / "toy.json")
+    publish(home)
+    text = printed(print_board, home)
+    assert "the suite was invalid" in text
+    assert "not as built" not in text
 
 
 def test_names_are_text(home):

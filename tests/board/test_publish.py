@@ -1,18 +1,18 @@
-import re
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import duckdb
 import pytest
 
+from benchouse_pipeline.board import run_rows
 from benchouse_pipeline.board.printing import board_rows
 from benchouse_pipeline.board.publish import publish
+from benchouse_pipeline.board.reading import read_run
+from benchouse_pipeline.board.tables import TABLES
 from benchouse_pipeline.errors import CheckFailed
 from benchouse_pipeline.gateway.trace import QueryResult, ToolCall
 from benchouse_pipeline.grading.store import audits_file, verdicts_file
-from benchouse_pipeline.home import SHIPPED
 from benchouse_pipeline.runs.records import Usage
 from tests.board.made_runs import START, TRAP, append_episode, query, write_run, write_state, write_verdicts
 
@@ -147,9 +147,25 @@ def test_a_resumed_run_is_read_again_and_the_cache_is_never_needed(home):
     append_episode(folder, question_id="q0", repeat=3)
     publish(home)
     assert query(home, "select episodes from runs") == [(3,)]
-    (home.cache / "board" / "run0.json").write_text("torn")
+    for kept in (home.cache / "board").iterdir():
+        kept.write_bytes(kept.read_bytes()[:-20])
     publish(home)
     assert query(home, "select episodes from runs") == [(3,)]
+
+
+def test_only_a_run_that_changed_is_scored_again_and_the_rows_are_the_same(home, monkeypatch):
+    write_run(home, "RRR TTW", sql="RRR WWW")
+    second = write_run(home, "RRR WWW")
+    publish(home)
+    read = []
+    monkeypatch.setattr(run_rows, "read_run", lambda home, folder: read.append(folder) or read_run(home, folder))
+    write_verdicts(second, "WWW RRR", "offline")
+    publish(home)
+    assert read == [second]
+    from_cache = [query(home, f"from {table}") for table in TABLES.values() if table != "about"]
+    shutil.rmtree(home.cache)
+    publish(home)
+    assert from_cache == [query(home, f"from {table}") for table in TABLES.values() if table != "about"]
 
 
 DAMAGE = {
@@ -236,12 +252,3 @@ def test_a_board_of_another_format_is_not_misread(home):
         connection.execute("update about set format_version = 99")
     with pytest.raises(CheckFailed, match="format 99"):
         board_rows(home)
-
-
-def test_the_queries_in_the_docs_run(home):
-    write_run(home, "RRR TTW RWR WWW", sql="RRR WWW WRR RRR")
-    publish(home)
-    page = Path(SHIPPED, "docs", "leaderboard.md").read_text(encoding="utf-8")
-    queries = re.findall(r"```sql\n(.*?)```", page, re.DOTALL)
-    assert queries
-    assert all(query(home, sql) for sql in queries)

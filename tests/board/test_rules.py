@@ -11,13 +11,9 @@ from benchouse_pipeline.exchange.origin import origin_file
 from benchouse_pipeline.grading.records import Verdicts
 from benchouse_pipeline.grading.store import save_verdicts, stored_scorings, verdicts_file
 from benchouse_pipeline.seasons import commitment_to
-from tests.board.made_runs import START, board, query, verdicts_of, write_run, write_state, write_terms
+from tests.board.made_runs import START, board, first_right, query, verdicts_of, write_run, write_state, write_terms
 
 SEALED = {"seed": None, "commitment": "c" * 64}
-
-
-def marks(right, of=40):
-    return "RRR " * right + "WWW " * (of - right)
 
 
 def files(folder):
@@ -61,11 +57,11 @@ def test_terms_follow_the_season_until_it_closes(home):
 
 
 def test_each_division_has_its_own_ranks_and_a_self_reported_run_takes_no_other_row(home):
-    write_run(home, marks(1, 4))
-    write_run(home, marks(2, 4), semantic_layer="cube")
-    write_run(home, marks(3, 4), receipt={"isolation": "none"})
-    origin_file(write_run(home, marks(4, 4), semantic_layer="cube")).write_text("{}")
-    write_run(home, marks(4, 4), agent="oracle", is_control=True, receipt={"isolation": "none"})
+    write_run(home, first_right(1, 4))
+    write_run(home, first_right(2, 4), semantic_layer="cube")
+    write_run(home, first_right(3, 4), receipt={"isolation": "none"})
+    origin_file(write_run(home, first_right(4, 4), semantic_layer="cube")).write_text("{}")
+    write_run(home, first_right(4, 4), agent="oracle", is_control=True, receipt={"isolation": "none"})
     assert board(home, "run_id, division, self_reported, imported, rank") == [
         ("run0", "raw", False, False, 1),
         ("run1", "layer", False, False, 1),
@@ -106,13 +102,13 @@ def test_a_run_that_was_asked_nothing_and_a_drift_run_use_no_attempt(home):
 
 def test_the_range_of_ranks_spans_the_entries_that_cannot_be_told_apart(home):
     for agent, right in {"a": 40, "b": 38, "c": 15, "d": 14}.items():
-        write_run(home, marks(right), agent=agent)
+        write_run(home, first_right(right), agent=agent)
     assert board(home, "rank, rank_best, rank_worst") == [(1, 1, 2), (2, 1, 2), (3, 3, 4), (4, 3, 4)]
 
 
 def test_across_seasons_there_are_ranks_and_no_scores(home):
     for season, agent, right in [("winter", "a", 1), ("winter", "b", 2), ("spring", "a", 2), ("spring", "b", 1)]:
-        write_run(home, marks(right, 2), season=season, agent=agent)
+        write_run(home, first_right(right, 2), season=season, agent=agent)
     publish(home)
     ranks = "select season, rank, ranked_entries from season_ranks where agent = 'a' order by season_started_at"
     assert query(home, ranks) == [("winter", 2, 2), ("spring", 1, 2)]
@@ -120,7 +116,7 @@ def test_across_seasons_there_are_ranks_and_no_scores(home):
 
 
 def test_after_an_invalidation_the_best_remaining_run_takes_the_row_and_nothing_is_lost(home):
-    folders = [write_run(home, marks(right, 3)) for right in (2, 3, 1)]
+    folders = [write_run(home, first_right(right, 3)) for right in (2, 3, 1)]
     before = files(folders[1])
     invalidate(folders[1], "It read\nthe goldens.")
     invalidate(folders[1], "Second thoughts.")

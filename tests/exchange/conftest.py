@@ -1,0 +1,1 @@
+from tests.board.commands import benchouse  # noqa: F401
