@@ -84,12 +84,18 @@ def connect_sqlite(path: str, *, writable: bool = False) -> "sqlite3.Connection"
     return connection
 
 
-def connect_postgres(url: str) -> "psycopg.Connection[Any]":
-    """In autocommit mode, in UTC, and with dates and text as the driver expects them."""
+def connect_postgres(url: str, *, read_only: bool = False) -> "psycopg.Connection[Any]":
+    """In UTC, and with dates and text as the driver expects them.
+
+    It commits each statement, or with `read_only` is in a transaction that is never committed. That undoes the
+    settings too, which a connection pooler would otherwise hand to its next client.
+    """
     parts: dict[str, Any] = POSTGRES_DEFAULTS | url_parts(url) | {"client_encoding": "utf8"}
     import psycopg
 
     connection = psycopg.connect(**parts, autocommit=True, prepare_threshold=None)
+    if read_only:
+        connection.execute("begin isolation level repeatable read read only")
     connection.execute(
         "set timezone = 'UTC'; set datestyle = 'ISO'; set intervalstyle = 'postgres';"
         "set standard_conforming_strings = on; set extra_float_digits = 1"
@@ -130,10 +136,7 @@ def connect(warehouse: Warehouse, *, writable: bool = False) -> Any:
         # SQLite reads nothing of the file until it must.
         lite.execute("select count(*) from sqlite_master").fetchall()
         return lite
-    server = connect_postgres(warehouse.address)
-    if not writable:
-        server.execute("begin isolation level repeatable read read only")
-    return server
+    return connect_postgres(warehouse.address, read_only=not writable)
 
 
 @contextmanager

@@ -16,7 +16,9 @@ def describe(tables: list[Table]) -> dict[str, dict[str, Any]]:
     def row(table: Table, column: Column) -> list[str | None]:
         comment = " ".join(filter(None, [RESTRICTED, column.comment])) if column.restricted else column.comment
         keys = "; ".join(notes.get((table.full_name, column.name), ())) or None
-        return [column.name, column.type, comment, keys][: len(columns)]
+        # An ENUM's type lists its values.
+        kind = column.type.partition("(")[0] if column.restricted else column.type
+        return [column.name, kind, comment, keys][: len(columns)]
 
     return {t.full_name: {"columns": columns, "rows": [row(t, column) for column in t.columns]} for t in tables}
 

@@ -33,9 +33,10 @@ class Policy:
     def __init__(self, connection: duckdb.DuckDBPyConnection) -> None:
         self._connection = connection
         table_functions = connection.execute(
-            "select function_name from duckdb_functions() where function_type in ('table', 'table_macro')"
+            "select function_name, internal from duckdb_functions() where function_type in ('table', 'table_macro')"
         ).fetchall()
-        self._refused = {name for (name,) in table_functions} - ALLOWED_TABLE_FUNCTIONS
+        self._refused = {name.lower() for name, _ in table_functions} - ALLOWED_TABLE_FUNCTIONS
+        self._own_macros = {name.lower() for name, is_built_in in table_functions if not is_built_in}
         self._refused |= REFUSED_SCALAR_FUNCTIONS
         self._suspect_words = self._refused | WRITING_WORDS
 
@@ -60,4 +61,5 @@ class Policy:
         if not tree.startswith('{"error":false') or WRITING_NODE.search(tree):
             raise QueryError(ONLY_SELECT, refused=True)
         if called := self._refused & {name.lower() for name in CALLED_FUNCTION.findall(tree)}:
-            raise not_allowed(f"{min(called)}()", forbidden=not all(map(HARMLESS_FUNCTIONS.fullmatch, called)))
+            harmless = all(map(HARMLESS_FUNCTIONS.fullmatch, called - self._own_macros))
+            raise not_allowed(f"{min(called)}()", forbidden=not harmless)

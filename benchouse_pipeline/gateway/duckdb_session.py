@@ -1,5 +1,6 @@
 """Queries on a DuckDB file."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,7 @@ from benchouse_pipeline.gateway.tables import Table
 
 # DuckDB's own limit is soft. Set below the hard one, it mostly fails first, and the process survives.
 SOFT_MEMORY_SHARE = 0.7
+_DENIED_FILE = re.compile(r'Cannot access \w+ "(.*)"')
 
 
 class DuckDBSession(Session):
@@ -57,7 +59,9 @@ class DuckDBSession(Session):
         except duckdb.OutOfMemoryException:
             raise MemoryError from None
         except duckdb.PermissionException as error:
-            raise QueryError(str(error), forbidden=True) from None
+            # A view may read a file without the agent knowing.
+            file = _DENIED_FILE.search(str(error))
+            raise QueryError(str(error), refused=True, forbidden=not file or Path(file[1]).name in sql) from None
 
 
 def _stream(cursor: duckdb.DuckDBPyConnection) -> Iterator[tuple[Any, ...]]:

@@ -33,7 +33,7 @@ _OTHER_STATEMENTS = {
 # What analysts set out of habit. It would last no longer than their own session.
 _SESSION_SETTINGS = {"timezone", "time", "search_path", "schema", "variable", "datestyle", "statement_timeout"}
 _PRAGMAS_THAT_ACT = re.compile(r"(en|dis)able_\w+|\w*checkpoint|optimize|incremental_vacuum|\w+_database|verify_\w+")
-_PRAGMAS_THAT_LOOK = re.compile(r"\w+_(x?info|list|check)|show\w*")
+_HARMLESS_PRAGMAS = re.compile(r"\w+_(x?info|list|check)|show\w*|foreign_keys|case_sensitive_like")
 _LOOKS = re.compile(r"(pragma|duckdb)_\w+")
 _REACHES_OUT = re.compile(
     r"read_(csv|json|ndjson|parquet|text|blob|duckdb|xlsx)\w*|(read|write)file|load_extension|dblink\w*|set_config"
@@ -110,7 +110,7 @@ def _is_forbidden(words: list[str], scratch: set[str]) -> bool:
 
 def _pragma_acts(words: list[str]) -> bool:
     name, *rest = words[2:] if "." in words[1:2] and words[2:] else words or [""]
-    return bool(_PRAGMAS_THAT_ACT.fullmatch(name) or (rest and not _PRAGMAS_THAT_LOOK.fullmatch(name)))
+    return bool(_PRAGMAS_THAT_ACT.fullmatch(name) or (rest and not _HARMLESS_PRAGMAS.fullmatch(name)))
 
 
 def _target(words: list[str]) -> list[str]:
@@ -119,9 +119,9 @@ def _target(words: list[str]) -> list[str]:
 
 
 def _writes_within(words: list[str]) -> bool:
-    """A write in or after a CTE, SELECT INTO, or a lock on rows."""
+    """A write in or after a CTE, SELECT INTO, or a lock on rows. UNPIVOT has INTO NAME, and PIVOT has FOR x IN."""
     return any(
-        (word == "into" and words[n + 1] not in _TEMPORARY)
+        (word == "into" and words[n + 1] not in _TEMPORARY and words[n + 1] != "name")
         or (word == "for" and words[n + 1] in ("update", "share", "no", "key") and "in" not in words[n + 2 : n + 3])
         or (words[n - 1] in "()" and word == "delete" and words[n + 1] == "from")
         or (words[n - 1] in "()" and word == "update" and "set" in words[n : n + 7])

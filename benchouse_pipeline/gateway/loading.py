@@ -27,8 +27,9 @@ from benchouse_pipeline.progress import Progress, unwatched
 from benchouse_pipeline.storage import built_aside
 
 BATCH_ROWS = 8192
-# DuckDB keeps every block that it has read until it reaches its limit.
-SOURCE_MEMORY = "1GB"
+# DuckDB keeps every block that it has read until it reaches its limit. More threads would each hold rows back in
+# memory, to keep them in order.
+SOURCE_CONFIG: dict[str, Any] = {"memory_limit": "1GB", "threads": 1}
 
 
 @contextmanager
@@ -36,7 +37,7 @@ def source_tables(source: Path, leave_out: tuple[str, ...]) -> Iterator[tuple[du
     """The open file and its tables, without the columns to leave out. Views are in DuckDB's dialect, so they stay."""
     with (
         explained(Warehouse("duckdb", str(source)), "read"),
-        connect_duckdb(str(source), memory_limit=SOURCE_MEMORY) as database,
+        connect_duckdb(str(source), **SOURCE_CONFIG) as database,
     ):
         tables = [table for table in read_tables("duckdb", database) if not table.is_view]
         mark_restricted(tables, leave_out)

@@ -19,33 +19,26 @@ OPEN = ""
 
 def refuse_naming(sql: str, dialect: str, tables: list[Table], *, has_failed: bool) -> None:
     """Raises if `sql` asks for a restricted column. SQL that cannot be parsed is judged only once it has failed."""
-    scopes = _scopes(sql, dialect)
-    if scopes is not None:
-        named = [name for scope in scopes for name in _named(scope, tables)]
-    else:
+    try:
+        named = [name for scope in _scopes(sql, dialect) for name in _named(scope, tables)]
+    except Exception:  # On odd SQL sqlglot raises more than its own errors, and none of them is the query's fault.
         words = {word.lstrip('"') for word in tokens(sql)} if has_failed else set()
         named = [f"{t.name}.{c}" for t in tables for c in t.restricted if {t.name.lower(), c.lower()} <= words]
     if named:
-        raise QueryError(
-            f"{named[0]} is restricted: its values may not be read, filtered or joined on.", forbidden=True
-        )
+        reason = f"{named[0]} is restricted: its values may not be read, filtered or joined on."
+        raise QueryError(reason, forbidden=True)
 
 
-def _scopes(sql: str, dialect: str) -> list[Scope] | None:
-    try:
-        statements = [statement for statement in sqlglot.parse(sql, dialect) if statement]
-        if any(isinstance(statement, exp.Command) for statement in statements):
-            return None
-        for name in (name for statement in statements for name in statement.find_all(exp.Identifier)):
-            name.set("this", name.name.lower())
-        # DESCRIBE and SUMMARIZE hold their query.
-        queries = [s.this if isinstance(s, exp.Describe | exp.Summarize) else s for s in statements]
-        scopes = [scope for query in queries for scope in traverse_scope(query)]
-        for scope in scopes:
-            scope.selected_sources  # noqa: B018 (raises now, if it is going to)
-    except (sqlglot.errors.SqlglotError, RecursionError):
-        return None
-    return scopes
+def _scopes(sql: str, dialect: str) -> list[Scope]:
+    """With every name in lower case."""
+    statements = [statement for statement in sqlglot.parse(sql, dialect) if statement]
+    if any(isinstance(statement, exp.Command) for statement in statements):
+        raise sqlglot.ParseError("not understood")
+    for name in (name for statement in statements for name in statement.find_all(exp.Identifier)):
+        name.set("this", name.name.lower())
+    # DESCRIBE and SUMMARIZE hold their query.
+    queries = [s.this if isinstance(s, exp.Describe | exp.Summarize) else s for s in statements]
+    return [scope for query in queries for scope in traverse_scope(query)]
 
 
 def _named(scope: Scope, tables: list[Table]) -> Iterator[str]:
@@ -99,11 +92,15 @@ def _meant(source: exp.Table, tables: list[Table]) -> list[Table]:
 
 def without_restricted(sql: str, dialect: str, tables: list[Table]) -> str:
     """`sql` with each of `tables` replaced, in its own text, by a subquery of the columns that may be read."""
+    try:
+        scopes = _scopes(sql, dialect)
+    except (sqlglot.errors.SqlglotError, RecursionError):
+        return sql
     sources = {
         id(source): source
-        for scope in _scopes(sql, dialect) or ()
+        for scope in scopes
         for source in scope.sources.values()
-        if isinstance(source, exp.Table) and "start" in source.this.meta and _meant(source, tables)
+        if isinstance(source, exp.Table) and _meant(source, tables) and "start" in source.this.meta
     }
     for source in sorted(sources.values(), key=lambda source: -source.this.meta["start"]):
         start, end = source.parts[0].meta["start"], source.this.meta["end"] + 1

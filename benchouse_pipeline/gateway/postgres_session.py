@@ -22,9 +22,10 @@ from benchouse_pipeline.gateway.tables import Table
 OUR_FAULTS = ("55P03", "40001", "40P01", "58030", "XX001", "XX002", "57014")
 # A query may have many sorts and hashes, and each may take work_mem.
 WORK_MEMORY_SHARE = 1 / 64
+MAX_MILLISECONDS = 2**31 - 1
 
 _SETTINGS = """
-select set_config(name, value, false) from (values
+select set_config(name, value, true) from (values
     ('work_mem', least(pg_size_bytes(current_setting('work_mem')) / 1024, %(work_kb)s)::text),
     ('temp_file_limit', %(memory)s),
     -- One process, so that a float sum comes out the same every time.
@@ -78,7 +79,7 @@ class PostgresSession(Session):
 
     def prepare(self) -> None:
         with explained(self.warehouse, "reach"):
-            self._connection = connection = connect_postgres(self.warehouse.address)
+            self._connection = connection = connect_postgres(self.warehouse.address, read_only=True)
             connection.adapters.register_loader("numeric", WholeNumbers)
             connection.add_notice_handler(self._keep_tree)
             work_kb = max(64, int(self.limits.memory_mb * 1024 * WORK_MEMORY_SHARE))
@@ -86,22 +87,23 @@ class PostgresSession(Session):
             if connection.info.server_version >= 140000:
                 # The query then also ends soon after this process does.
                 connection.execute("set client_connection_check_interval = 250")
-            connection.execute("begin read only")
+
+    def finish(self) -> None:
+        self._connection.close()
 
     def run(self, sql: str, seconds: float) -> dict[str, Any]:
-        started, milliseconds = time.monotonic(), max(2, int(seconds * 1000) + 1)
-        with closing(self._connection) as connection:
-            try:
-                require_one_select(sql)
-                connection.execute(f"set statement_timeout = {milliseconds}; set lock_timeout = {milliseconds // 2}")
-                sql, columns = self._admitted(sql)
-                # Row by row. Leaving the stream early cancels the query.
-                with closing(connection.cursor().stream(sql.encode())) as rows:  # type: ignore[type-var]
-                    return fetch(columns, rows, self.limits)
-            except psycopg.Error as error:
-                if error.sqlstate == "57014" and time.monotonic() - started >= seconds:
-                    raise out_of_time(seconds) from None
-                raise self._explained(error) from None
+        require_one_select(sql)
+        started, milliseconds = time.monotonic(), int(min(max(seconds * 1000 + 1, 2), MAX_MILLISECONDS))
+        try:
+            self._connection.execute(f"set statement_timeout = {milliseconds}; set lock_timeout = {milliseconds // 2}")
+            sql, columns = self._admitted(sql)
+            # Row by row. Leaving the stream early cancels the query.
+            with closing(self._connection.cursor().stream(sql.encode())) as rows:  # type: ignore[type-var]
+                return fetch(columns, rows, self.limits)
+        except psycopg.Error as error:
+            if error.sqlstate == "57014" and time.monotonic() - started >= seconds:
+                raise out_of_time(seconds) from None
+            raise self._explained(error) from None
 
     def _explained(self, error: psycopg.Error) -> Exception:
         # libpq drops the connection when a row is too large for this process.

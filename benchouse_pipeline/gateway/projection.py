@@ -38,6 +38,8 @@ def project_duckdb(original: Any, tables: list[Table], target: Path) -> None:
     [(name,)] = original.execute("select current_database()").fetchall()
     catalog = quoted(name)
     original.execute(f"attach {literal(str(partial))} as benchouse_projection")
+    # The file is thrown away, so the slowest ways to compress it are not worth trying.
+    original.execute("set disabled_compression_methods = 'fsst,zstd,alprd'")
     # Schemas, types, macros and views come whole.
     original.execute(f"copy from database {catalog} to benchouse_projection (schema)")
     stored = {table.full_name: table for table in tables if not table.is_view}

@@ -34,6 +34,9 @@ class Session(ABC):
     def prepare(self) -> None:  # noqa: B027
         """Whatever must come before each query, and is not to be counted in its time."""
 
+    def finish(self) -> None:  # noqa: B027
+        """Undoes `prepare`, whether or not the query was run."""
+
     @abstractmethod
     def run(self, sql: str, seconds: float) -> dict[str, Any]:
         """A QueryResult's fields. CheckFailed is our fault, MemoryError the limit, and any other error the query's."""

@@ -34,9 +34,9 @@ _DUCKDB_OBJECTS = " union all ".join(
     )
 )
 _SQLITE_OBJECTS = """
-select type, iif(type in ('table', 'view'), 'main.', '') || name, sql from sqlite_master where sql is not null
+select type, iif(type in ('table', 'view'), 'main.', '') || name, sql from sqlite_master
+    where name not glob 'sqlite_*'
 union all select 'setting', 'user_version', user_version from pragma_user_version
-union all select 'setting', 'journal_mode', journal_mode from pragma_journal_mode
 """
 _POSTGRES_OBJECTS = f"""
 with schemas as (select * from pg_namespace where {POSTGRES_USER_SCHEMA}),

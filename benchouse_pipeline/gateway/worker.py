@@ -36,12 +36,15 @@ class Worker:
         self._restricted_word = re.compile(rf"(?<!\w)(?:{'|'.join(names)})(?!\w)", re.IGNORECASE) if names else None
 
     def serve(self, parent: Channel) -> None:
+        """A request is SQL and its time, or None to have the session prepare for one."""
         while True:
             request = parent.receive()
             try:
                 if request is None:
                     self._session.prepare()
-                parent.send(self._reply(*request) if request else {})
+                    parent.send({})
+                else:
+                    parent.send(self._reply(*request))
             except CheckFailed as error:
                 parent.send({"fault": str(error)})
 
@@ -61,6 +64,8 @@ class Worker:
                 "forbidden": judged.forbidden,
                 "retire": isinstance(error, self._session.FATAL),
             }
+        finally:
+            self._session.finish()
 
     def _judged(self, sql: str, error: QueryError) -> QueryError:
         """An attempt is forbidden whatever it was that stopped it, a syntax error included."""

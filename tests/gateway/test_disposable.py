@@ -78,6 +78,12 @@ def test_a_file_that_is_spoilt_or_swapped_is_a_change_and_the_copy_is_removed(fi
     assert not path.parent.exists()
 
 
+def test_what_a_sqlite_client_does_by_habit_is_no_change(tmp_path):
+    with disposable_copy(shop(tmp_path, "sqlite")) as copy:
+        write(copy.warehouse, "pragma journal_mode = wal", "analyze")
+        assert copy.changes() == []
+
+
 @pytest.mark.integration
 def test_a_postgres_copy_has_a_role_of_its_own_and_leaves_nothing(server, tmp_path):
     original = shop(tmp_path, "postgres", server)

@@ -128,6 +128,7 @@ def test_mistakes_are_neither(gateway):
         "",
         "select 1 from\0 x",
         "select (",
+        "select * from (unpivot orders on nope into name n value v)",
     ]
     assert set(verdicts(gateway, statements).values()) == {(True, False, False)}
 
@@ -217,6 +218,15 @@ def test_a_duckdb_file_may_have_any_name_and_views_that_name_their_catalog(tmp_p
     with Gateway(find_warehouse(str(path), restricted)) as gateway:
         assert gateway.run_sql(f"select v.n + t.n from v, {catalog}sales.t").rows == [[14]]
         assert list(gateway.catalog()) == ["main.v", "sales.t"]
+
+
+def test_what_a_duckdb_file_s_owner_defined_is_not_held_against_the_agent(tmp_path):
+    (tmp_path / "sales.csv").write_text("n\n1\n")
+    with duckdb.connect(tmp_path / "own.duckdb") as database:
+        database.execute(f"create view sales as from '{tmp_path}/sales.csv'; create macro Top() as table select 1")
+    statements = ["from sales", "from top()", f"from '{tmp_path}/sales.csv'"]
+    with Gateway(tmp_path / "own.duckdb") as gateway:
+        assert list(verdicts(gateway, statements).values()) == [(True, True, False)] * 2 + [(True, True, True)]
 
 
 @pytest.mark.parametrize(

@@ -176,6 +176,8 @@ def test_views_and_heirs_carry_no_restricted_value_out(warehouse):
         assert gateway.run_sql("select * from cities").rows
         assert MARKS[0] not in str(gateway.run_sql("select * from heir").rows)
         assert failure(gateway, "select surname from heir").forbidden
+        connected = "select 1 from pg_stat_activity where application_name = 'benchouse'"
+        wait_until(lambda: not execute(warehouse.address, connected))
 
 
 def test_the_server_s_query_ends_at_the_limit_after_a_cut_and_with_the_gateway(warehouse):

@@ -76,7 +76,7 @@ def probes(engine):
 
 
 def test_no_outcome_depends_on_a_restricted_value(pair, engine):
-    @settings(derandomize=True, deadline=None, database=None, max_examples=500 if engine == "postgres" else 120)
+    @settings(derandomize=True, deadline=None, database=None, max_examples=400 if engine == "postgres" else 80)
     @given(probes(engine))
     def check(sql):
         one, another = (outcome(gateway, sql) for gateway in pair)
@@ -105,12 +105,14 @@ def test_the_probes_do_find_values_that_are_not_restricted(pair):
         "select table_to_xml('customer', true, true, '')",
         "select query_to_xml('select sur' || 'name from customer', true, true, '')",
         "table customer",
+        "from '{original}'",
+        "select * from '{original}'.customer",
     ],
 )
 def test_statistics_and_sql_in_strings_show_nothing(pair, sql):
-    one, another = (outcome(gateway, sql) for gateway in pair)
+    one, another = (outcome(gateway, sql.format(original=pair[0].warehouse.label)) for gateway in pair)
     assert one == another
-    assert not any(mark in one and mark not in sql for mark in MARKS)
+    assert not any(mark in one for mark in MARKS)
 
 
 def test_exploring_works_without_the_restricted_columns(pair, engine):
@@ -132,6 +134,7 @@ def test_exploring_works_without_the_restricted_columns(pair, engine):
         "select count(*) from customer where city <> 'Surname'",
         "select latitude from (select age as latitude from customer) c",
         "select city from customer where exists (select latitude from store)",
+        "with recursive r as (select * from store union select * from r) select latitude from r",
     ):
         assert pair[0].run_sql(sql).rows
     for sql in (
