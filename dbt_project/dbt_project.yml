@@ -14,3 +14,6 @@ models:
       +materialized: table
     goldens:
       +materialized: table
+    # The tables that semantic layers are written over. Exports carry their SQL, so no build needs them.
+    semantic:
+      +materialized: ephemeral

@@ -1,0 +1,2 @@
+select checkout_id, abandoned_on, country
+from {{ ref('abandoned_checkouts') }}

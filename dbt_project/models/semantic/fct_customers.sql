@@ -1,0 +1,3 @@
+select customer_id, first_ordered_on
+from {{ ref('customer_sales') }}
+where nth = 1
