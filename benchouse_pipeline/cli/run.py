@@ -152,7 +152,7 @@ def run(
     show_board(home, season.id, as_json)
     if failures:
         refused = any(isinstance(failure, BadInput) for failure in failures)
-        raise (BadInput if refused else CheckFailed)("; ".join(map(str, failures)))
+        raise (BadInput if refused else CheckFailed)("; ".join(dict.fromkeys(map(str, failures))))
     for request in requests if named and not as_json else ():
         if folder := _finished(request):
             print_run_summary(home, Console(), folder.path.name, judge or season.judge)

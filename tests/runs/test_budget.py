@@ -1,20 +1,20 @@
+import math
+
 import pytest
 
+from benchouse_pipeline import progress
 from benchouse_pipeline.errors import BadInput
+from benchouse_pipeline.runs.bill import Bill
 from benchouse_pipeline.runs.budget import Budget, BudgetSpent
+from benchouse_pipeline.runs.identity import Series
 from benchouse_pipeline.runs.runner import RunIncomplete
 from benchouse_pipeline.runs.spending import spend_file
 from tests.support.anthropic_stand_in import KEY, AnthropicStandIn, asks_sql, by_turn, says
-from tests.support.toy_runs import Bench
+from tests.support.toy_runs import scripted
 
 # 2,000 tokens out at $15 a million.
 CALL_USD = 0.03
 DEAR = {"input_tokens": 0, "output_tokens": 2000}
-
-
-@pytest.fixture
-def bench(tmp_path):
-    return Bench(tmp_path)
 
 
 @pytest.fixture
@@ -67,14 +67,20 @@ def test_a_cap_of_nothing_makes_no_call(bench, server):
     assert server.requests == []
 
 
-def test_an_unknown_price_is_null_and_cannot_be_capped(bench, server):
+def test_an_unknown_price_is_null_and_needs_a_cap_on_episodes(bench, server):
     spec = bench.anthropic_agent(server, model="home-made")
     with pytest.raises(BadInput, match=r"price is unknown.*--max-cost"):
         bench.run(spec, max_cost=5)
     with pytest.raises(BadInput, match=r"price is unknown.*budget_usd"):
         bench.season(budget_usd=5).run(spec)
     assert server.requests == []
-    usage = bench.season(budget_usd=None).episodes(spec)[0].usage
+    for _ in range(2):
+        with pytest.raises(RunIncomplete, match=r"after 2 of 6 episodes.*raise --max-episodes"):
+            bench.run(spec, max_episodes=2)
+        assert len(server.requests) == 4
+    # As Dagster runs an entry: with nothing but its file.
+    usage = bench.episodes(bench.anthropic_agent(server, model="home-made", max_episodes=6))[0].usage
+    assert len(server.requests) == 12
     assert (usage.output_tokens, usage.cost_usd) == (4000, None)
 
 
@@ -94,3 +100,44 @@ def test_a_torn_spend_record_loses_only_the_torn_line(bench):
     assert budget.spent()[0] == 1
     budget.pay(2)
     assert budget.spent()[0] == 3
+
+
+def reports(cost_usd, **fields):
+    return scripted(lambda task: task.meter.record(None, cost_usd) or "Five.", **fields)
+
+
+def test_an_agent_whose_spending_is_unseen_needs_a_cap_on_episodes(bench):
+    with pytest.raises(BadInput, match=r"--max-cost cannot be kept.*--max-episodes"):
+        bench.run(scripted(str), max_cost=5)
+
+
+def test_a_cost_reported_afterwards_counts_and_passes_the_cap_by_one_episode_at_most(bench):
+    with pytest.raises(RunIncomplete, match="--max-cost") as caught:
+        bench.run(reports(1), repeats=10, max_cost=7.5, max_episodes=60, concurrency=16)
+    assert [episode.usage.cost_usd for episode in caught.value.folder.episodes()] == [1] * 8
+
+
+@pytest.mark.parametrize("cost_usd", [None, -1, math.nan])
+def test_an_agent_that_should_report_its_cost_and_does_not_is_stopped(bench, cost_usd):
+    with pytest.raises(RunIncomplete, match=r"after 1 of 6 episodes.*did not report its cost"):
+        bench.run(reports(cost_usd, priced=True), max_cost=5, concurrency=1)
+
+
+@pytest.mark.parametrize(("fresh", "left", "words"), [(False, 4, "$6.00 so far"), (True, 10, "")])
+def test_one_cap_covers_all_of_a_commands_runs(bench, fresh, left, words):
+    specs = reports(1, name="first"), reports(None, name="second")
+    bench.run(specs[0])
+    bill = Bill(bench.home, "toy")
+    first, second = (Series.of(bench.home, bench.proved, spec, None) for spec in specs)
+    for series in (first, second):
+        bill.add(series, fresh=fresh)
+    assert (bill.left_for(first, 10), bill.left_for(second, 10), bill.described()) == (10, left, words)
+    for spec in specs:
+        bench.run(spec, fresh=fresh)
+    assert (bill.left_for(second, 5), bill.described()) == (0, "at least $6.00 so far")
+
+
+def test_progress_tells_the_cost_and_the_time_left_from_this_sittings_pace(monkeypatch):
+    pace, moments = progress.Pace(lambda: "$1.00 so far"), iter([0, 60])
+    monkeypatch.setattr(progress, "time", type("Time", (), {"monotonic": lambda: next(moments)}))
+    assert (pace.note(500, 900), pace.note(600, 900)) == ("$1.00 so far", "$1.00 so far, 0:03:00 left")

@@ -17,11 +17,6 @@ from tests.support.toy_runs import Bench
 SILENT = ControlSpec(name="silent")
 
 
-@pytest.fixture
-def bench(tmp_path):
-    return Bench(tmp_path)
-
-
 def asked(folder):
     return Counter((episode.question_id, episode.repeat) for episode in folder.episodes())
 
@@ -86,7 +81,8 @@ def test_a_damaged_line_is_named_and_never_skipped(bench):
         bench.run(SILENT)
 
 
-def test_a_broken_warehouse_is_not_scored_against_the_agent(bench):
+def test_a_broken_warehouse_is_not_scored_against_the_agent(tmp_path):
+    bench = Bench(tmp_path)
     bench.proved.warehouse.write_text("not a database")
     spec = bench.python_agent("""
         def answer(question, tools):
@@ -101,7 +97,14 @@ def test_a_broken_warehouse_is_not_scored_against_the_agent(bench):
 
 @pytest.mark.parametrize(
     "options",
-    [{"repeats": 0}, {"repeats": 21}, {"concurrency": 0}, {"max_cost": -1}, {"max_cost": float("nan")}],
+    [
+        {"repeats": 0},
+        {"repeats": 21},
+        {"concurrency": 0},
+        {"max_episodes": 0},
+        {"max_cost": -1},
+        {"max_cost": float("nan")},
+    ],
 )
 def test_bad_options_are_refused_before_any_work(bench, options):
     with pytest.raises(BadInput, match=f"--{next(iter(options)).replace('_', '-')}: must be"):
