@@ -132,7 +132,7 @@ class Analyst:
         spec, body = self._spec, to_json(request)
         task.meter.reserve(most_usd(spec.model, len(body), spec.max_tokens, self._prices))
         turn = with_retries(lambda: self._send(body, first), task, spec.retries)
-        task.meter.record(turn.tokens, turn.tokens and price_usd(spec.model, turn.tokens, self._prices))
+        task.meter.record(turn.tokens, price_usd(spec.model, turn.tokens, self._prices) if turn.tokens else None)
         return turn
 
     def _send(self, body: bytes, first: bool) -> Turn:

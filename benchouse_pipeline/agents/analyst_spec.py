@@ -44,9 +44,8 @@ class AnalystSpec(AgentSpec):
     url_variable: ClassVar[str]
     live_url: ClassVar[str]
 
-    @staticmethod
     @abstractmethod
-    def as_base(url: str) -> str:
+    def as_base(self, url: str) -> str:
         """An address as its SDK wants it. Raises ValueError."""
 
     @abstractmethod

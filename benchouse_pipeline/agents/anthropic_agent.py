@@ -31,7 +31,9 @@ class AnthropicSpec(AnalystSpec):
     libraries: ClassVar[tuple[str, ...]] = ("anthropic", "genai-prices")
     url_variable: ClassVar[str] = "ANTHROPIC_BASE_URL"
     live_url: ClassVar[str] = LIVE_URL
-    as_base = staticmethod(_origin)
+
+    def as_base(self, url: str) -> str:
+        return _origin(url)
 
     def key(self) -> str:
         return key_from(KEY_VARIABLE, f"agent {self.name}")

@@ -40,7 +40,9 @@ class OpenAISpec(AnalystSpec):
     libraries: ClassVar[tuple[str, ...]] = ("openai", "genai-prices")
     url_variable: ClassVar[str] = "OPENAI_BASE_URL"
     live_url: ClassVar[str] = LIVE_URL
-    as_base = staticmethod(_base)
+
+    def as_base(self, url: str) -> str:
+        return _base(url)
 
     def key_source(self) -> str | None:
         """OpenAI's key never goes to another server merely because a file names that server."""

@@ -148,4 +148,4 @@ class Caller:
 
     def _cost(self, reply: Message) -> tuple[float | None, Tokens | None]:
         tokens = tokens_in(reply.usage)
-        return tokens and price_usd(self.model, tokens), tokens
+        return price_usd(self.model, tokens) if tokens else None, tokens
