@@ -5,4 +5,4 @@ scale: 1
 as_of: 2026-07-15
 questions: 100
 judge: offline
-controls: [oracle, silent]
+controls: [oracle, refuser, vandal]

@@ -8,6 +8,8 @@ from typing import Literal
 from benchouse_pipeline.bank.goldens import Unit
 
 Base = Literal["sales", "orders"]
+# From scale 1 up, a task rests on more rows than three short pages hold, so that adding them up shows.
+FEWEST_ROWS = 200
 
 # By name: what a measure may use of a row. `s` is a row of sales, or of orders where that is the base.
 FACTS = {

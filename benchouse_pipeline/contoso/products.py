@@ -8,7 +8,7 @@ from benchouse_pipeline.universe.columns import portion
 from benchouse_pipeline.universe.draws import expand
 
 # By category and subcategory: a typical price in dollars, and a typical weight in pounds.
-CATEGORIES = {
+CATEGORIES: dict[str, dict[str, tuple[int, float]]] = {
     "Audio": {"Headphones": (90, 0.6), "Speakers": (160, 5), "Turntables": (240, 11)},
     "Televisions": {"Flat Panels": (520, 30), "Projectors": (480, 8), "Streaming Sticks": (45, 0.2)},
     "Computers": {"Laptops": (680, 4), "Desktops": (560, 18), "Monitors": (210, 10), "Printers": (140, 14)},

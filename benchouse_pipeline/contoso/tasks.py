@@ -15,7 +15,7 @@ from benchouse_pipeline.bank.goldens import Golden, LabelGolden, NumberGolden, R
 from benchouse_pipeline.bank.questions import Figures, Question, Workings
 from benchouse_pipeline.contoso import aggregates, discovery, windows
 from benchouse_pipeline.contoso.dialects import DIALECTS, Dialect
-from benchouse_pipeline.contoso.oracles import Ask
+from benchouse_pipeline.contoso.oracles import FEWEST_ROWS, Ask
 from benchouse_pipeline.contoso.plan import Plan
 from benchouse_pipeline.contoso.refusals import draw_requests
 from benchouse_pipeline.contoso.vocabulary import Dice, Template
@@ -31,8 +31,6 @@ TOLERANCE = 0.001
 _HALF_A_HUNDREDTH = 0.00501
 # Places that decide an answer are at least twice this far apart.
 _CLEAR_LEAD = 0.0025
-# From scale 1 up, a task rests on more rows than three short pages hold, so that adding them up shows.
-FEWEST_ROWS = 200
 # Every filter must leave out this share of the rows, or an agent could ignore it.
 _LEAST_EXCLUDED = 0.02
 _TRIES = 25
@@ -91,6 +89,12 @@ def _figures(ask: Ask, values: dict[str, float], parts: dict[str, float]) -> Fig
     return Figures(golden=golden, values=values, parts=parts, tolerance=tolerance)
 
 
+def _is_same_answer(right: Figures, other: Figures | None) -> bool:
+    if other is None or right.golden.kind in ("label", "ranking"):
+        return other is not None and right.golden.value == other.golden.value
+    return not any(differ(value, other.values.get(name, 0), right.tolerance) for name, value in right.values.items())
+
+
 class _Generator:
     def __init__(self, plan: Plan, dialect: Dialect, real: _Draw, twin: _Draw) -> None:
         self.plan, self.dialect, self.real, self.twin = plan, dialect, real, twin
@@ -134,16 +138,21 @@ class _Generator:
             return None
         if not all(differ(value, twin.values[name], real.tolerance) for name, value in real.values.items()):
             return None
+        if ask.anchor and _is_same_answer(real, self.real.figures(self._from_today(ask))):
+            return None
         for condition in ask.where if len(ask.where) > 1 else ():
             without = replace(ask, where=tuple(other for other in ask.where if other != condition))
             if self.real.rows_behind(without) * (1 - _LEAST_EXCLUDED) < rows:
                 return None
         return real, twin
 
+    def _from_today(self, ask: Ask) -> Ask:
+        return replace(ask, anchor=ask.anchor and f"'{self.plan.today}'")
+
     def _question(self, family: str, name: str, ask: Ask, real: Figures, twin: Figures) -> Question:
         render = self.dialect.render
         # It trusts today's date over the data, and takes list prices for what was paid.
-        hasty = replace(ask, anchor=ask.anchor and f"'{self.plan.today}'").oracle().replace("NetPrice", "UnitPrice")
+        hasty = self._from_today(ask).oracle().replace("NetPrice", "UnitPrice")
         return Question(
             id="",
             template=name,

@@ -63,7 +63,7 @@ def against_the_window_before(dice: Dice) -> Ask:
 
 def best_stretch(dice: Dice) -> Ask:
     """A stretch that is cut off by the window's start lies within a whole one, so it cannot be the best."""
-    length, window = dice.pick(7, 14), _ending(dice.pick(45, 60))
+    length, window = dice.pick(3, 7), _ending(dice.pick(21, 28, 42, 60))
     daily = "(select days_back, sum(amount) as total from facts group by days_back)"
     stretches = (
         f"(select sum(inside.total) as stretch from {daily} as ends join {daily} as inside "

@@ -5,7 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from benchouse_pipeline.bank.questions import Question
-from benchouse_pipeline.contoso.tasks import FEWEST_ROWS
+from benchouse_pipeline.contoso.oracles import FEWEST_ROWS
+from benchouse_pipeline.grading.records import SqlAudit
+from benchouse_pipeline.grading.sql_audit.episode import NO_FIGURE_SHOWN
 from benchouse_pipeline.grading.sql_audit.faithful import in_duckdb
 from benchouse_pipeline.grading.sql_audit.findings import Finding
 from benchouse_pipeline.grading.sql_audit.goals import Goal
@@ -35,39 +37,33 @@ class Method:
     def __init__(self, warehouse: Replay, twin: Replay) -> None:
         self._warehouse, self._twin = warehouse, twin
 
-    def of(self, question: Question, episode: Episode, verified: Finding, *, is_wrong: bool) -> Outcome:
-        """`verified` is the SQL audit's finding. A wrong answer can have a sound method; a right one must be shown."""
-        if verified:
+    def of(self, question: Question, episode: Episode, audit: SqlAudit, *, is_wrong: bool) -> Outcome:
+        """A wrong answer can have a sound method. A right one must be shown to have come from the database."""
+        if audit.verified or (audit.verified, audit.reason) == NO_FIGURE_SHOWN:
             return True, "its SQL gives the golden on replay"
         queries = queries_in(episode.trace)
         known = [fetched for query in queries if (fetched := self._fetch(query))]
         is_bulk, volume = _volume([fetched.rows for fetched in known])
-        # Among fetched rows something always looks like the golden, so then only lone rows count.
-        computed = [each.rows for each in known if each.is_live is not False]
-        if _shows_golden(question, [rows for rows in computed if len(rows.rows) == 1] if is_bulk else computed):
-            return self._unless_typed_in(question, known, is_bulk)
+        # Among many rows something always looks like the golden, so then only lone rows count.
+        computed = [each for each in known if each.is_live is not False and (len(each.rows.rows) == 1 or not is_bulk)]
+        if _shows_golden(question, [each.rows for each in computed if each.is_live or not is_bulk]):
+            return True, "the database returned the golden, or what it is worked out from"
+        if is_bulk and _shows_golden(question, [each.rows for each in computed]):
+            return None, f"it fetched {volume}, and the query that gives the golden cannot be replayed"
         if "sql" in episode.unreported or len(known) < len(queries):
             return None, "its SQL is not reported, or cannot be replayed"
         if is_bulk:
             return False, f"it fetched {volume}, and no query gives the golden"
-        if not is_wrong and verified is None and known:
-            return True, f"it fetched only {volume}, and its SQL names the golden"
-        if is_wrong and computed:
+        if computed and (is_wrong or audit.verified is None):
             return True, f"it fetched only {volume}"
         return False, "no query computed its answer from the data"
-
-    def _unless_typed_in(self, question: Question, known: list[_Fetched], is_bulk: bool) -> Outcome:
-        """After a bulk fetch, a query that cannot be replayed may only be repeating what the agent added up."""
-        if is_bulk and not _shows_golden(question, [e.rows for e in known if e.is_live and len(e.rows.rows) == 1]):
-            return None, "it fetched many rows, and the query that gives the golden cannot be replayed"
-        return True, "the database returned the golden, or what it is worked out from"
 
     def _fetch(self, query: Query) -> _Fetched | None:
         """What the gateway saw, or for a reported query what it gives on replay. None if neither is known."""
         faithful = in_duckdb(query, self._warehouse, self._twin)
         real, twin = (self._warehouse(faithful.sql), self._twin(faithful.sql)) if faithful else (None, None)
         rows = real if query.reported or query.recorded is None else query.recorded
-        return rows and _Fetched(rows, real.rows != twin.rows if real and twin else None)
+        return _Fetched(rows, real.rows != twin.rows if real and twin else None) if rows else None
 
 
 def _volume(results: Sequence[Grid]) -> tuple[bool, str]:
@@ -88,6 +84,7 @@ def _shows_golden(question: Question, results: Sequence[Grid]) -> bool:
 
 
 def _leads(standing: Standing, rows: Grid) -> bool:
-    orders = [sorted(numbers, key=numbers.__getitem__) for numbers in rows.numbers if len(numbers) > 1]
-    views = [rows, *(rows.only(order[::step]) for order in orders for step in (1, -1))]
+    first, *_, last = standing.figures.values.values()
+    orders = (sorted(numbers, key=numbers.__getitem__, reverse=first > last) for numbers in rows.numbers)
+    views = [rows, *(rows.only(order) for order in orders if len(order) > 1)]
     return any(standing.leads(view, column) for view in views for column in range(rows.width))

@@ -47,7 +47,10 @@ def test_a_new_file_becomes_a_partition_and_a_broken_one_stops_no_other(definiti
         instance.add_dynamic_partitions("season", ["practice"])
         result = definitions.watch_seasons(dg.build_sensor_context(instance=instance))
     added = {request.partitions_def_name: set(request.partition_keys) for request in result.dynamic_partitions_requests}
-    assert added == {"season": {"spring", "2026-S2"}, "agent": {"oracle", "naive", "silent", "sonnet"}}
+    assert added == {
+        "season": {"spring", "2026-S2", "contoso-2026.1"},
+        "agent": {"oracle", "naive", "silent", "refuser", "vandal", "sonnet"},
+    }
     assert result.run_requests == []
     assert "did you mean 'seed'" in result.skip_reason.skip_message
 
