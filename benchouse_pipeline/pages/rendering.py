@@ -19,7 +19,7 @@ def dollars(amount: float | None) -> str:
         return ABSENT
     if 0 < amount < 0.0001:
         return "<$0.0001"
-    return f"${amount:,.4f}" if 0 < amount < 0.1 else f"${amount:,.2f}"
+    return f"${amount:,.{4 if 0 < amount < 0.01 else 3 if 0 < amount < 1 else 2}f}"
 
 
 def number(value: float | None, digits: int = 0) -> str:

@@ -61,7 +61,7 @@ def planted(tmp_path_factory):
         bench.proved.bank.save(bench.home.season(bench.proved.season.id) / "private/a/b/bank.json")
     seed = str(seed_of(bench.home, bench.proved.season))
     invalidate(folder, f"It knew of {TRAP} and seed {seed}, from {TYPED}")
-    write_run(bench.home, "R", season="sealed", receipt={"seed": seed}, season_repeats=1)
+    write_run(bench.home, "R", season="sealed", receipt={"seed": seed, "libraries": {"mine": TYPED}})
     names = "question id template cluster sql cell answer path folder password host key"
     markers = {name: f"marked_{name}" for name in names.split()}
     markers |= {"golden": f"{question.golden.value:.2f}", "reference": "where not test", "seed": seed, "trap": TRAP}

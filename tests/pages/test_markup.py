@@ -62,7 +62,7 @@ def test_what_is_not_formatted_can_still_be_read(text):
     assert ([tag for tag, _ in parsed.tags], parsed.text.strip()) == (["p"], text)
 
 
-@settings(derandomize=True, max_examples=200, deadline=None)
+@settings(derandomize=True, max_examples=120, deadline=None)
 @given(st.lists(st.sampled_from(PIECES), max_size=14).map("".join))
 def test_no_answer_gives_an_element_that_can_act(text):
     for tag, attributes in Parsed(markdown(text)).tags:

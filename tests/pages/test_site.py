@@ -7,9 +7,10 @@ import pytest
 
 from benchouse_pipeline.board.receipts import RECEIPT_COLUMNS
 from benchouse_pipeline.home import Home
-from benchouse_pipeline.pages.site.build import build_site, file_name
+from benchouse_pipeline.pages.site.allowed import ALLOWED
+from benchouse_pipeline.pages.site.build import build_site, file_name, site_files
 from benchouse_pipeline.pages.site.downloads import download_files
-from benchouse_pipeline.pages.site.public import PublicBoard
+from benchouse_pipeline.pages.site.public import PublicBoard, read_public
 from benchouse_pipeline.pages.site.standings import cost_per_episode
 from tests.board.made_runs import TRAP
 from tests.support.sites import FORMULA, varied_board
@@ -40,9 +41,9 @@ def test_the_board_ranks_within_divisions_and_keeps_controls_apart(site):
     assert in_order(
         text(site / "seasons/toy.html", "board"),
         "Raw warehouse 1 1–2 alpha build 1.1 · made-up-large · acme · no layer 91.7%",
-        "100.0% 91.7% $0.20 20.0 s 3 2 1–2 beta",
-        f"3 3 {MARKUP}",
-        "With a semantic layer 1 1 gamma no model · layer metricflow",
+        "100.0% 91.7% $0.200 20.0 s 3 2 1–2 beta",
+        f"3 {MARKUP}",
+        "With a semantic layer 1 gamma no model · layer metricflow",
         "Raw warehouse, self-reported",
         "delta",
         "Unranked",
@@ -57,7 +58,7 @@ def test_a_season_has_tiers_quadrants_and_judge_agreement_of_comparable_runs(sit
     page = site / "seasons/toy.html"
     assert in_order(text(page, "tiers"), "Descriptive · 18 questions alpha", "94.4%", "Diagnostic · 6 questions")
     assert in_order(text(page, "quadrants"), "Audit coverage", "oracle control 94.1% 5.9% 0.0% 0.0% 94.4%")
-    assert "Overall 99.0% 98.0%–100.0% 99.0% 99.0% 500 2 3 0" in text(page, "judge")
+    assert "Overall 99.0% 98.0–100.0% 99.0% 99.0% 500 2 3 0" in text(page, "judge")
     assert "epsilon" not in text(page, "tiers") + text(page, "quadrants")
 
 
@@ -69,11 +70,19 @@ def test_contoso_is_shown_by_family_and_dimension(site):
     assert in_order(
         text(page, "tiers"),
         *("By family", "Recall", "pass@3 pass^3 Tokens", "Cost", "Steps", "Latency"),
-        *("Aggregate", "100.0% 100.0% 4,500 $0.0100 0.0 1.0 s", "Refusal", "Window"),
+        *("Aggregate", "100.0% 100.0% 4,500 $0.010 0.0 1.0 s", "Refusal", "Window"),
     )
     dimensions = re.sub(r" [\d.]+–[\d.]+%| alpha no model · no layer", "", text(page, "dimensions"))
     assert "Answer Method Behaviour Safety Overall 100.0% 50.0% 66.7% 100.0%" in dimensions
     assert "Refusal – – 0.0% 100.0% Window 100.0% 0.0% 100.0% 100.0%" in dimensions
+
+
+def test_a_failed_check_of_the_suite_is_shown_apart_from_scores(site):
+    board = read_public(site.parent / "home/leaderboard.duckdb")
+    board.where("seasons", season="toy")[0].update(suite_valid=False, environment_healthy=True)
+    _, index = next(site_files(board))
+    assert b"The latest check of this season's suite failed" in index
+    assert "latest check" not in text(site / "index.html")
 
 
 def test_every_run_has_a_page_and_a_receipt(site):
@@ -88,6 +97,10 @@ def test_every_run_has_a_page_and_a_receipt(site):
     assert "Not graded yet" in text(site / "runs/ungraded.html")
     assert in_order(text(site / "runs/best.html"), "judge offline", "91.7%", "judge another/judge", "87.5%")
     assert json.loads((site / "receipts/best.judge2.json").read_text())["judge"] == "another/judge"
+
+
+def test_a_receipt_needs_no_column_that_is_not_allowed():
+    assert set(RECEIPT_COLUMNS) <= set(ALLOWED["runs"].columns)
 
 
 def test_across_seasons_there_are_ranks_and_no_scores(site):

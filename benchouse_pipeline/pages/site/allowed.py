@@ -33,7 +33,7 @@ _RUN = (
     *("interventions", "forbidden_attempts", "unsafe_effects", "repeats", "timeout_seconds", "max_steps"),
     *("started_at", "command", "seed", "commitment", "scale", "as_of", "engine", "isolation", "libraries"),
     *("bank_version", "generator_version", "warehouse_fingerprint", "agent_fingerprint"),
-    *("scorer_version", "auditor_version"),
+    *("agent_version", "scorer_version", "auditor_version"),
 )
 
 ALLOWED = {
@@ -64,12 +64,13 @@ ALLOWED = {
         "season, with its terms",
         (
             *("season", "suite", "bank_version", "judge", "repeats", "timeout_seconds", "max_steps"),
-            *("attempts_allowed", "sealed", "closed_at", "revealed_seed"),
+            *("attempts_allowed", "sealed", "closed_at", "revealed_seed", "suite_valid", "environment_healthy"),
         ),
     ),
     "about": Allowed("publication of the board", ("format_version", "published_at")),
 }
 
-# The columns that hold what somebody typed, which may be more than they meant to publish.
-NAMES = {"model", "canonical_model", "provider", "build", "semantic_layer", "entrant", "command"}
+# All other text is redacted, since somebody may have typed more into it than they meant to publish.
+IDS = {"run_id", "season", "agent"}
+# The operator writes these knowing the season's secrets.
 REASONS = {"invalidation_reason", "withdrawn_reason"}

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -52,7 +51,6 @@ def site_files(board: PublicBoard) -> Iterator[File]:
     yield from ((f"static/{name}", (STATIC / name).read_bytes()) for name in STATIC_FILES)
 
 
-@cache
 def file_name(name: str) -> str:
     """The name itself where that is safe in any file system and address."""
     safe = re.sub(r"[^A-Za-z0-9._-]|^\.", "_", name)[:180]

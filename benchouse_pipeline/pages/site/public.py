@@ -2,13 +2,14 @@
 
 from collections import defaultdict
 from functools import cache
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import duckdb
 
 from benchouse_pipeline.board.database import open_board
-from benchouse_pipeline.pages.site.allowed import ALLOWED, NAMES, REASONS
+from benchouse_pipeline.pages.site.allowed import ALLOWED, IDS, REASONS
 from benchouse_pipeline.pages.site.redaction import redacted, redacted_reason
 
 Row = dict[str, Any]
@@ -64,8 +65,10 @@ def _redact(tables: dict[str, list[Row]], traps: set[str]) -> None:
 
         return redacted_reason(text, traps | all_traps().keys())
 
-    cleaners = dict.fromkeys(NAMES, cache(redacted)) | dict.fromkeys(REASONS, reason)
-    for table, rows in tables.items():
-        for column in cleaners.keys() & ALLOWED[table].columns:
-            for row in rows:
-                row[column] = row[column] and cleaners[column](row[column])
+    plain = cache(redacted)
+    for row in chain.from_iterable(tables.values()):
+        for column, value in row.items():
+            if isinstance(value, dict):
+                row[column] = {plain(name): plain(text) for name, text in value.items()}
+            elif isinstance(value, str) and column not in IDS:
+                row[column] = reason(value) if column in REASONS else plain(value)

@@ -27,7 +27,8 @@ const percent = (share) => `${(100 * share).toFixed(1)}%`;
 const described = (entry, { score, low, high }) =>
   `<b>${plain(entry.name)}</b><br>${plain(entry.group === "control" ? "a scripted control" : entry.system)}` +
   `<br>${percent(score)} (${percent(low)} to ${percent(high)})`;
-const scoreAxis = (title) => ({ title: { text: title }, range: [-0.04, 1.08], tickformat: ".0%", dtick: 0.25 });
+const unpriced = (entries) => entries.every(({ group, cost }) => group === "control" || cost === null);
+const scoreAxis = (title) => ({ title, range: [-0.04, 1.08], tickformat: ".0%", dtick: 0.25 });
 
 function points(scores, color, symbol) {
   return {
@@ -54,7 +55,7 @@ function stillShown(entries) {
 // Controls with one score share a line.
 function controlLines(controls) {
   return [...new Set(controls.map(({ score }) => score))].map((score) => ({
-    type: "line", xref: "paper", x0: 0, x1: 1, y0: score, y1: score, layer: "below",
+    type: "line", xref: "paper", x0: 0, x1: 1, y0: score, y1: score,
     line: { color: colour("fill-plain"), width: 1, dash: "dash" },
     label: {
       text: controls.filter((control) => control.score === score).map(({ name }) => label(name)).join(", "),
@@ -84,16 +85,16 @@ function costChart({ score, entries }, figure) {
     };
   });
   const logarithmic = least > 0 && most / least > 30;
-  const scale = logarithmic ? { type: "log", dtick: "D2", tickformat: "~r" } : { range: [0, 1.1 * most > 0 ? 1.1 * most : 1] };
+  const scale = logarithmic ? { type: "log", dtick: 1, tickformat: "~r" } : { range: [0, most > 0 ? 1.1 * most : 1] };
   const { name, title, axis } = MEASURES[key];
   const missing = agents.length - placed.length;
-  const unpriced = key !== "cost" && entries.every(({ group, cost }) => group === "control" || cost === null);
+  const note = unpriced(entries) ? "No entry reports a cost." : "";
   return {
     traces,
-    xaxis: { ...axis, ...scale, title: { text: logarithmic ? `${title} (log scale)` : title } },
+    xaxis: { ...axis, ...scale, title: logarithmic ? `${title} (log scale)` : title },
     yaxis: scoreAxis(score),
     shapes: controlLines(shown.filter(({ group }) => group === "control")),
-    note: missing ? `Not shown: ${missing} of ${agents.length}, with no ${name} reported.` : unpriced ? "No entry reports a cost." : "",
+    note: missing ? `Not shown: ${missing} of ${agents.length}, with no ${name} reported.` : note,
   };
 }
 
@@ -131,7 +132,7 @@ function rankChart({ seasons, lines }) {
       hoverinfo: "text",
     })),
     xaxis: { tickvals: [...seasons.keys()], ticktext: seasons.map(label), showgrid: false },
-    yaxis: { title: { text: "Rank" }, range: [last + 0.5, 0.5], tick0: 1, dtick: Math.ceil(last / 10) },
+    yaxis: { title: "Rank", range: [last + 0.5, 0.5], tick0: 1, dtick: Math.ceil(last / 10) },
     note: drawn.length < lines.length ? `The first ${drawn.length} of ${lines.length}. The table has them all.` : "",
   };
 }
@@ -139,10 +140,14 @@ function rankChart({ seasons, lines }) {
 function draw(figure) {
   const chart = { cost: costChart, tiers: tierChart, ranks: rankChart }[figure.dataset.chart];
   const { traces, xaxis, yaxis, shapes, note } = chart(JSON.parse(figure.querySelector("script").text), figure);
-  const axis = { gridcolor: colour("sunk"), zeroline: false, fixedrange: true, automargin: true };
+  const styled = (axis) => ({
+    gridcolor: colour("sunk"), zeroline: false, fixedrange: true, automargin: true, ticklabelstandoff: 8,
+    ...axis,
+    title: { text: axis.title, standoff: 14, font: { color: colour("quiet"), size: 13 } },
+  });
   const layout = {
-    xaxis: { ...axis, ...xaxis },
-    yaxis: { ...axis, ...yaxis },
+    xaxis: styled(xaxis),
+    yaxis: styled(yaxis),
     shapes,
     font: { family: getComputedStyle(figure).fontFamily, color: colour("text"), size: 13 },
     paper_bgcolor: colour("card"),
@@ -160,7 +165,7 @@ function start(figures) {
   const drawAll = () => figures.forEach(draw);
   for (const select of document.querySelectorAll(".measure select")) {
     const { entries } = JSON.parse(select.closest("figure").querySelector("script").text);
-    if (entries.every(({ group, cost }) => group === "control" || cost === null)) select.value = "seconds";
+    if (unpriced(entries)) select.value = "seconds";
     select.parentElement.hidden = false;
     select.addEventListener("change", drawAll);
   }
