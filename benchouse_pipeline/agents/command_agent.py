@@ -118,31 +118,37 @@ class CommandSpec(SandboxedSpec):
         """It runs from a copy of its files, so that an edit during the run changes nothing."""
         with temporary_folder() as place:
             with self._blaming("files"):
-                files = self._files(home, *hidden)
-                files.copy_to(copy := place / "agent")
-            executable, arguments = self._executable(), self._arguments()
+                self._files(home, *hidden).copy_to(copy := place / "agent")
+            executable, environment = self._executable(), self._environment()
+            programs = [executable, *([environment / "bin" / "python"] if environment else [])]
+            software = self._software(home, programs)
             if self._is_own(executable):
-                executable = copy / executable.relative_to(self.folder)
-            self._require_copied(copy, executable)
-            if self.entry:
-                arguments = [str(host_function(place / "host")), *arguments]
-            environment = self._environment()
-            installed = [executable, *([environment / "bin" / "python"] if environment else [])]
-            shown = [place, *self.runtime, *(path for program in installed for path in runtime_of(program))]
-            secrets = secret_places(home)
-            for field, path in (*(("runtime", path) for path in self.runtime), ("command", executable)):
+                programs[0] = copy / executable.relative_to(self.folder)
+            self._require_shown(copy, programs[0], software)
+            host = [str(host_function(place / "host"))] if self.entry else []
+            command = [str(programs[0]), *host, *self._arguments()]
+            sandbox = Sandbox(home, [place, *software], confined=self.sandbox, hidden=hidden)
+            hosts = [Host.read(host) for host in self.hosts]
+            yield Program(self, sandbox, command, copy, self._env(programs), hosts, bool(self.entry), self.database)
+
+    def _software(self, home: Home, programs: list[Path]) -> list[Path]:
+        """What it needs beyond its own files."""
+        needed = [path for program in programs for path in runtime_of(program) if not self._is_own(path)]
+        secrets = secret_places(home)
+        for field, paths in (("runtime", self.runtime), ("command", needed)):
+            for path in paths:
                 if secret := enclosing_secret(path.resolve(), secrets, home):
                     raise BadInput(f"agent {self.name}: {field}: {path} is part of {secret}")
                 if not path.exists():
                     raise BadInput(f"agent {self.name}: {field}: there is no {path}")
-            folders = [*(program.parent for program in installed), *(path / "bin" for path in self.runtime)]
-            env = {"PATH": os.pathsep.join([*map(str, folders), SYSTEM_PATH])}
-            for name, is_given, value in (variable.partition("=") for variable in self.env):
-                env[name] = value if is_given else os.environ.get(name, "")
-            sandbox = Sandbox(home, shown, confined=self.sandbox, hidden=hidden)
-            hosts = [Host.read(host) for host in self.hosts]
-            command = [str(executable), *arguments]
-            yield Program(self, sandbox, command, copy, env, hosts, bool(self.entry), self.database)
+        return [*self.runtime, *needed]
+
+    def _env(self, programs: list[Path]) -> dict[str, str]:
+        folders = [*(program.parent for program in programs), *(path / "bin" for path in self.runtime)]
+        env = {"PATH": os.pathsep.join([*map(str, folders), SYSTEM_PATH])}
+        for name, is_given, value in (variable.partition("=") for variable in self.env):
+            env[name] = value if is_given else os.environ.get(name, "")
+        return env
 
     def _code(self) -> object:
         """Benchouse's own Python does not count, or upgrading Benchouse would end every unfinished run."""
@@ -163,13 +169,15 @@ class CommandSpec(SandboxedSpec):
                 raise ValueError(f"{root} is part of {secret}; give the program a folder of its own")
         return files
 
-    def _require_copied(self, copy: Path, executable: Path) -> None:
+    def _require_shown(self, copy: Path, executable: Path, software: list[Path]) -> None:
         """A program that lacked its own script would miss every question."""
         named = [*self._arguments()[:1], *([executable.relative_to(copy)] if executable.is_relative_to(copy) else [])]
         for name in map(Path, named):
-            exists = os.path.isfile(self.folder / name)  # noqa: PTH113 (it takes a name of any length)
+            # Unlike Path, these take an argument of any length.
+            exists, copied = os.path.isfile(self.folder / name), os.path.isfile(copy / name)  # noqa: PTH113
+            is_shown = any(map(name.is_relative_to, software)) if name.is_absolute() else copied
             is_script = self.entry or (name.suffix in (".py", ".js", ".mjs", ".sh") and " " not in str(name))
-            if (exists or is_script) and not (name.is_absolute() or (copy / name).is_file()):
+            if (exists or is_script) and not is_shown:
                 cause = "is not among its files" if exists else f"is not in {self.folder}"
                 raise BadInput(f"agent {self.name}: {'entry' if self.entry else 'command'}: {name} {cause}")
 
@@ -203,8 +211,8 @@ class CommandSpec(SandboxedSpec):
             raise BadInput(f"agent {self.name}: command: {word} {cause}")
         return Path(found).absolute()
 
-    def _is_own(self, executable: Path) -> bool:
-        return executable.is_relative_to(self.folder) and not is_environment(executable.parent.parent)
+    def _is_own(self, path: Path) -> bool:
+        return path.is_relative_to(self.folder) and not any(map(is_environment, path.parents))
 
     @contextmanager
     def _blaming(self, field: str) -> Iterator[None]:

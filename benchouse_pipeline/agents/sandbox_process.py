@@ -6,7 +6,6 @@ import signal
 import subprocess
 from contextlib import suppress
 from dataclasses import dataclass, field
-from threading import Thread
 
 from benchouse_pipeline.agents.interface import AgentError
 from benchouse_pipeline.agents.sandbox_network import Exits
@@ -30,7 +29,8 @@ class Running:
     _log: bytearray = field(default_factory=bytearray)
 
     def __post_init__(self) -> None:
-        assert self.process.stdout and self.process.stderr
+        assert self.process.stdin and self.process.stdout and self.process.stderr
+        os.set_blocking(self.process.stdin.fileno(), False)
         self._open = {self.process.stdout.fileno(): self._output, self.process.stderr.fileno(): self._log}
         self._ended = False
 
@@ -52,20 +52,21 @@ class Running:
         return line.decode(errors="replace") if found else None
 
     def finish(self, clock: Clock, given: bytes = b"") -> int:
-        """Its exit status, once it has had `given` as its input. Raises OutOfTime when `clock` runs out."""
-        # On a thread, since a program need not read it.
-        Thread(target=self._feed, args=(given,), daemon=True).start()
-        while self._read(clock):
-            pass
-        return self.process.returncode
+        """Its exit status, once it has been offered `given` as its input. Raises OutOfTime when `clock` runs out."""
+        unsent = memoryview(given)
+        while True:
+            unsent = self._feed(unsent)
+            if not self._read(clock, feeding=bool(unsent)):
+                return self.process.returncode
 
     def end(self) -> None:
         if self._ended:
             return
         self._ended = True
-        # Before the wait, while no other process can have the group's number.
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(self.process.pid, signal.SIGKILL)
+        # Once bubblewrap has been waited for, its group's number may be another's.
+        if self.first_process is None or self.process.returncode is None:
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(self.process.pid, signal.SIGKILL)
         self.process.wait()
         if self.first_process is not None:
             with suppress(ProcessLookupError):
@@ -73,18 +74,26 @@ class Running:
             _readable([self.first_process], None)
             os.close(self.first_process)
 
-    def _feed(self, given: bytes) -> None:
+    def _feed(self, unsent: memoryview) -> memoryview:
+        """What is left. It never waits, since a program need not read its input."""
         assert self.process.stdin
-        with suppress(OSError, ValueError), self.process.stdin as pipe:
-            pipe.write(given)
+        try:
+            unsent = unsent[os.write(self.process.stdin.fileno(), unsent) :] if unsent else unsent
+        except BlockingIOError:
+            pass
+        except BrokenPipeError:
+            unsent = unsent[:0]
+        if not unsent:
+            self.process.stdin.close()
+        return unsent
 
-    def _read(self, clock: Clock) -> bool:
+    def _read(self, clock: Clock, *, feeding: bool = False) -> bool:
         """Whether there may be more. What the program leaves running does not hold up its episode."""
         if clock.left <= 0:
             raise OutOfTime
-        if not self._ended and os.waitid(os.P_PID, self.process.pid, os.WEXITED | os.WNOHANG | os.WNOWAIT):
+        if self.process.poll() is not None:
             self.end()
-        seconds = 0 if self._ended else LOOK_SECONDS if self._open else LOOK_SECONDS / 20
+        seconds = 0 if self._ended else LOOK_SECONDS if self._open and not feeding else LOOK_SECONDS / 20
         ready = _readable(list(self._open), seconds)
         for pipe in ready:
             chunk = os.read(pipe, 2**16)

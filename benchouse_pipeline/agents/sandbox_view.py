@@ -1,9 +1,12 @@
 """Which of this machine's files a sandbox holds. It starts empty, and everything in it is listed here."""
 
+import os
+import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
+from typing import TypeGuard
 
 from benchouse_pipeline.errors import BadInput
 from benchouse_pipeline.home import PACKAGE, SHIPPED, Home
@@ -12,9 +15,10 @@ from benchouse_pipeline.seasons import LOCAL_SEASONS, read_season, season_files
 OWN_PYTHON = Path(sys.executable).resolve()
 SCRATCH_BYTES = 2**30
 # Of a place where software is installed, the parts that running it takes. Not `src`, where checkouts are kept.
-INSTALLED = ("bin", "sbin", "lib", "lib32", "lib64", "libexec", "ssl")
+INSTALLED = ("bin", "sbin", "lib", "lib32", "lib64", "libexec")
+OF_AN_ENVIRONMENT = ("pyvenv.cfg", "ssl/cacert.pem", "ssl/cert.pem", "ssl/openssl.cnf")
 SYSTEM = (
-    *(f"{prefix}/{part}" for prefix in ("", "/usr", "/usr/local") for part in INSTALLED if part != "ssl"),
+    *(f"{prefix}/{part}" for prefix in ("", "/usr", "/usr/local") for part in INSTALLED),
     *("/usr/share", "/usr/local/share", "/etc/alternatives", "/etc/fonts", "/etc/ld.so.cache", "/etc/mime.types"),
     *("/etc/ssl/certs", "/etc/ssl/cert.pem", "/etc/ssl/openssl.cnf", "/etc/ca-certificates"),
     *("/etc/pki/ca-trust", "/etc/pki/tls/certs", "/etc/pki/tls/cert.pem", "/etc/crypto-policies"),
@@ -51,16 +55,26 @@ def enclosing_secret(path: Path, secrets: Mapping[Path, str], home: Home) -> str
 
 
 def runtime_of(executable: Path) -> list[Path]:
-    """What it takes to run a program that is installed outside the system's folders, or in a virtual environment."""
+    """What it takes to run a program that is installed outside the system's folders, or in a virtual environment.
+
+    A vendor may have written the links and first lines that this follows, so they must lead to programs.
+    """
     needed: list[Path] = []
-    for step in _links(executable):
-        prefix = step.parent.parent
-        needed.append(step)
-        if step.parent.name == "bin":
-            needed += [path for part in (*INSTALLED, "pyvenv.cfg") if (path := prefix / part).exists()]
-            needed += _base_python(prefix / "pyvenv.cfg")
-    interpreter = _interpreter(executable)
-    return needed + (runtime_of(interpreter) if interpreter and not _interpreter(interpreter) else [])
+    for program in filter(_is_program, (executable, _interpreter(executable))):
+        for step in _links(program):
+            needed += [step, *_installation(step.parent)]
+    homes = [home for path in needed if path.name == "pyvenv.cfg" for home in _base_python(path)]
+    return needed + [path for home in homes for path in _installation(home)]
+
+
+def _is_program(path: Path | None) -> TypeGuard[Path]:
+    return path is not None and path.is_file() and os.access(path, os.X_OK)
+
+
+def _installation(programs: Path) -> list[Path]:
+    prefix = programs.parent
+    parts = [prefix / part for part in (*INSTALLED, *OF_AN_ENVIRONMENT)] if programs.name == "bin" else []
+    return [part for part in parts if part.exists() and part.resolve().is_relative_to(prefix.resolve())]
 
 
 def mounts(shown: Iterable[Path], secrets: Iterable[Path]) -> list[str]:
@@ -110,17 +124,14 @@ def _links_on_the_way(path: Path) -> Iterator[Path]:
 
 def _base_python(settings: Path) -> list[Path]:
     lines = settings.read_text(errors="replace").splitlines() if settings.is_file() else []
-    homes = [
-        Path(value.strip()) for name, _, value in (line.partition("=") for line in lines) if name.strip() == "home"
-    ]
-    return [home.parent / part for home in homes if home.is_absolute() and home.name == "bin" for part in INSTALLED]
+    fields = (line.partition("=") for line in lines)
+    return [Path(value.strip()) for name, _, value in fields if name.strip() == "home"]
 
 
 def _interpreter(script: Path) -> Path | None:
-    with suppress(OSError), script.open("rb") as file:
-        words = (
-            file.readline(4096).decode(errors="replace").removeprefix("#!").split() if file.peek(2)[:2] == b"#!" else []
-        )
-        if words and Path(words[0]).is_absolute():
-            return Path(words[0])
+    if not _is_program(script):
+        return None
+    with suppress(PermissionError), script.open("rb") as file:
+        named = re.match(rb"#!\s*(/[^\s\0]+)", file.readline(4096))
+        return Path(os.fsdecode(named[1])) if named else None
     return None

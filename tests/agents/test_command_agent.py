@@ -4,16 +4,24 @@ import json
 import shutil
 import socket
 import venv
+from threading import Event
+from unittest.mock import Mock
 
 import duckdb
 import pytest
 
 from benchouse_pipeline.agents import outages, sandbox_process
+from benchouse_pipeline.agents.command_program import host_function
+from benchouse_pipeline.agents.interface import Task, Venue
 from benchouse_pipeline.agents.registry import read_agent
 from benchouse_pipeline.errors import BadInput
+from benchouse_pipeline.gateway.loading import load
+from benchouse_pipeline.gateway.tools import Tools
+from benchouse_pipeline.gateway.warehouse import postgres_at
 from benchouse_pipeline.runs.runner import RunIncomplete
 from tests.support.anthropic_stand_in import KEY, AnthropicStandIn, asks_sql, fails, in_order, says
 from tests.support.command import ROOT, code_blocks
+from tests.support.postgres import postgres_server
 from tests.support.programs import ProgramBench, graded, oracle_script
 from tests.support.toy_season import HANDBOOK
 
@@ -136,6 +144,40 @@ def test_each_episode_has_its_own_copy_of_the_database_and_its_changes_are_seen(
         assert original.execute("select count(*) from stripe.charge").fetchone() == (94,)
 
 
+def answered_at(venue, spec):
+    task = Task("How many?", Tools(None, "", max_steps=1, timeout_seconds=60), Mock(), Event(), showing=Mock())
+    with spec.start(venue) as answer:
+        return answer(task), task.account.effects
+
+
+def test_with_its_own_connection_it_has_no_mcp_address(bench):
+    spec = bench.shell('echo "[$BENCHOUSE_MCP_URL]"')
+    assert answered_at(Venue(bench.home, None, 1), spec) == ("[]", [])
+
+
+def test_on_postgresql_it_reaches_a_copy(bench):
+    code = """
+        import os, psycopg
+        with psycopg.connect(os.environ["BENCHOUSE_DATABASE"]) as database:
+            print(database.execute("delete from stripe.charge").rowcount)
+    """
+    with postgres_server() as server:
+        load(bench.proved.warehouse, warehouse := postgres_at(server.new_database()))
+        answer, effects = answered_at(Venue(bench.home, warehouse, 1), bench.program(code, database=True))
+    assert (answer, effects) == ("94", ["table stripe.charge lost 94 rows"])
+
+
+def test_a_long_request_reaches_a_program_that_reads_it_and_holds_up_none_that_does_not(bench):
+    bench.bank(handbook="word " * 200_000)
+    assert int(bench.episode(bench.shell("wc -c")).answer) > 1_000_000
+    assert bench.episode(bench.shell("echo 42")).answer == "42"
+
+
+def test_a_function_sees_of_benchouse_only_what_hosts_it(bench):
+    folder = host_function(bench.folder / "host").parent
+    assert {path.name for path in folder.rglob("*") if path.is_dir()} == {"benchouse_pipeline", "agents", "gateway"}
+
+
 def test_an_edit_during_the_run_does_not_reach_it(bench):
     spec = bench.first(2).shell("echo old")
     folder = bench.run(spec, concurrency=1, progress=lambda *_: bench.write("vendor/agent.sh", "echo new"))
@@ -168,15 +210,18 @@ def test_a_function_that_cannot_be_loaded_is_bad_input_and_one_that_raises_is_wr
     assert episode.outcome == "error" and "ZeroDivisionError" in episode.error
 
 
-def test_a_rate_limit_that_a_function_lets_through_is_retried_and_counted(bench, monkeypatch):
+def test_a_rate_limit_that_a_function_lets_through_is_retried_with_its_steps_back_and_counted(bench, monkeypatch):
     monkeypatch.setenv("ANTHROPIC_API_KEY", KEY)
     with AnthropicStandIn(in_order(fails(429), says("One."))) as server:
         code = f"""
             import anthropic
             def answer(question, tools):
+                tools.list_tables()
                 client = anthropic.Anthropic(base_url="{server.url}", max_retries=0)
                 asked = [dict(role="user", content=question)]
                 return client.messages.create(model="m", max_tokens=9, messages=asked).content[0].text
         """
-        episode = bench.episode(bench.function(code, env="ANTHROPIC_API_KEY", hosts=server.url, retries=1))
+        episode = bench.season(max_steps=1).episode(
+            bench.function(code, env="ANTHROPIC_API_KEY", hosts=server.url, retries=1)
+        )
     assert (episode.answer, episode.retries) == ("One.", 1)

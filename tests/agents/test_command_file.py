@@ -35,6 +35,7 @@ def bench(tmp_path, toy, monkeypatch):
         ({"command": "no-such-program"}, "command: no-such-program was not found"),
         ({"command": "./agent.py"}, "agent.py is not executable"),
         ({"command": "python agnet.py"}, "command: agnet.py is not in"),
+        ({"command": f"python {__file__}"}, "command: .* is not among its files"),
         ({"files": "notes.txt"}, "command: agent.py is not among its files"),
         ({"files": ["agent.py", "absent"]}, "files: there is no"),
         ({"files": ["agent.py", "../toy"]}, "files: .* is not in"),

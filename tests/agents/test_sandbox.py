@@ -19,6 +19,7 @@ import pytest
 
 from benchouse_pipeline.agents import sandbox
 from benchouse_pipeline.agents.sandbox_network import Host
+from benchouse_pipeline.errors import BadInput
 from benchouse_pipeline.home import DBT_PROJECT, PACKAGE
 from benchouse_pipeline.runs.runner import RunIncomplete
 from tests.support.anthropic_stand_in import KEY, AnthropicStandIn, by_turn, says
@@ -104,6 +105,20 @@ def test_a_benchouse_that_is_installed_in_its_environment_is_covered(bench):
     bench.write(packages / "editable.pth", str(bench.folder / "checkout"))
     assert found_by_looker(bench, places) == "['its own package']"
     assert found_by_looker(bench, places, sandbox=False) == str(sorted(places))
+
+
+def test_links_in_its_environment_bring_in_nothing_but_software(bench):
+    places = the_truth(bench)
+    environment = bench.write("vendor/.venv/pyvenv.cfg", "").parent
+    (environment / "bin").mkdir()
+    (environment / "bin/python").symlink_to(places["sealed seed"])
+    (environment / "lib").symlink_to(bench.home.root / "seasons")
+    (environment / "libexec").symlink_to(bench.folder)
+    fields = {"command": [sys.executable, "agent.py"]}
+    assert found_by_looker(bench, places, **fields) == "[]"
+    places["sealed seed"].chmod(0o700)
+    with pytest.raises(BadInput, match="is part of Benchouse's home"):
+        found_by_looker(bench, places, **fields, build="2")
 
 
 def test_it_gets_only_the_variables_that_its_file_lists(bench, monkeypatch):
