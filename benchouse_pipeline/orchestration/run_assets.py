@@ -20,6 +20,7 @@ from benchouse_pipeline.home import Home
 from benchouse_pipeline.orchestration.partitions import SEASON_BY_AGENT, build_of, progress_of
 from benchouse_pipeline.orchestration.request import Request
 from benchouse_pipeline.runs.bill import Bill
+from benchouse_pipeline.runs.health import sittings
 from benchouse_pipeline.runs.identity import Series
 from benchouse_pipeline.runs.runner import finished_run, run_agent
 from benchouse_pipeline.runs.store import RunFolder
@@ -71,7 +72,14 @@ def runs(context: dg.AssetExecutionContext, request: dg.ResourceParam[Request]) 
         progress=progress_of(context, request, f"Asking {agent.name}", bill.described),
     )
     outcomes = Counter(str(episode.outcome) for episode in folder.episodes())
-    yield dg.MaterializeResult(metadata={"run_id": folder.path.name, "episodes": outcomes.total(), **outcomes})
+    health = {
+        name: getattr(last.check, name)
+        for last in sittings(folder)[-1:]
+        for name in ("suite_valid", "environment_healthy")
+    }
+    yield dg.MaterializeResult(
+        metadata={"run_id": folder.path.name, "episodes": outcomes.total(), **outcomes, **health}
+    )
 
 
 @dg.asset(partitions_def=SEASON_BY_AGENT, deps=[runs, "judge_calibration"], group_name="grading", kinds={"python"})

@@ -3,7 +3,7 @@
 from collections import deque
 from contextlib import suppress
 from pathlib import Path
-from queue import SimpleQueue
+from queue import Empty, SimpleQueue
 from threading import Lock, Thread
 
 from benchouse_pipeline.errors import CheckFailed
@@ -56,13 +56,19 @@ class Sitting:
             # Daemons, so that a reply which never comes cannot hold up the process's exit.
             Thread(target=self._work, args=(unasked, max(threads, DOWN_AFTER)), daemon=True).start()
         while threads:
-            news = [self._news.get(), *(self._news.get() for _ in range(self._news.qsize()))]
+            news = self._wait_for_news()
             threads -= news.count(False)
             if any(news):
                 sync(self._file)
                 progress(self._done, self._total)
         if self._failures:
             raise self._failures[0]
+
+    def _wait_for_news(self) -> list[bool]:
+        """In short waits, since once Polars is imported Ctrl-C does not end an endless one."""
+        while True:
+            with suppress(Empty):
+                return [self._news.get(timeout=0.2), *(self._news.get() for _ in range(self._news.qsize()))]
 
     def _work(self, unasked: deque[Unasked], down_after: int) -> None:
         try:

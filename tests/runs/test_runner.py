@@ -135,7 +135,8 @@ def test_a_run_has_one_writer_and_resumes_after_that_one_is_stopped(bench, endin
                 time.sleep(600)
             return "first go" if "HANG" in os.environ else "second go"
     """)
-    program = "try: bench.run(spec, concurrency=1)\nexcept RunInterrupted as stop: print(stop)"
+    # Polars takes over SIGINT in a way that no longer wakes an endless wait.
+    program = "import polars\ntry: bench.run(spec, concurrency=1)\nexcept RunInterrupted as stop: print(stop)"
     with in_another_process(bench, program, env=os.environ | {"HANG": "1"}) as other:
         try:
             while not (bench.folder / "hanging").exists():
