@@ -7,6 +7,7 @@ from contextlib import closing
 from dataclasses import replace
 from datetime import UTC, date, datetime
 from decimal import Decimal
+from pathlib import Path
 from types import SimpleNamespace
 
 import duckdb
@@ -22,7 +23,7 @@ from benchouse_pipeline.gateway.catalogs import read_tables
 from benchouse_pipeline.gateway.connections import reading
 from benchouse_pipeline.gateway.export import export_warehouse
 from benchouse_pipeline.gateway.loading import load, sqlite_name
-from benchouse_pipeline.gateway.results import plain
+from benchouse_pipeline.gateway.tables import listed
 from benchouse_pipeline.gateway.warehouse import Warehouse
 from tests.support.command import Shell
 from tests.support.postgres import execute
@@ -30,6 +31,7 @@ from tests.support.shop import MARKS, RESTRICTED, shop
 from tests.support.toy_season import toy_season
 
 TEXTS = ["", None, "\\N", "\\.", 'a,"b"\r\n\\', "Zoë 東京 %s"]
+FROM_SQLITE = {"STRUCT": json.loads, "TIMESTAMP": datetime.fromisoformat, "DATE": date.fromisoformat}
 KINDS = """
 create schema odd; create table odd."order" (
     "from" varchar, price decimal(12, 2), third double, flag boolean, day date, moment timestamptz, bytes blob,
@@ -188,24 +190,30 @@ def test_a_wrong_export_is_bad_input_and_loses_nothing(command, tmp_path):
     assert sorted(tmp_path.rglob("*")) == before
 
 
-def comparable(value, kind):
-    """A value of DuckDB's type `kind`, whichever engine gave it."""
-    if isinstance(value, str) and kind.startswith("STRUCT"):
-        return json.loads(value)
-    return datetime.fromisoformat(value) if isinstance(value, str) and kind == "TIMESTAMP" else value
+@pytest.mark.integration
+def test_a_sealed_season_s_export_holds_nothing_private(server, tmp_path):
+    shell, url = Shell(tmp_path), server.new_database()
+    shell("season new secret --sealed --suite contoso --scale 0.2 --questions 12")
+    said = shell(f"season export secret --out server --url {url}")
+    shell("season export secret --out lite --to sqlite")
+    [seed] = {seed for path in (shell.home / "sealed").iterdir() for seed in re.findall(r"\d{12,}", path.read_text())}
+    questions = shell.json("season questions secret")
+    private = [seed, *(question["text"] for question in questions)]
+    exported = b"".join(path.read_bytes() for name in ("server", "lite") for path in (tmp_path / name).iterdir())
+    assert [text for text in private if text.encode() in exported] == []
+    stored = b"".join(path.read_bytes() for path in tmp_path.rglob("*") if path.is_file())
+    assert server.password.encode() not in stored + (said.stdout + said.stderr).encode()
+    rows = json.loads((tmp_path / "server/export.json").read_text())["rows"]
+    assert execute(url, "select count(*) from sales") == [(rows["main.sales"],)] != [(0,)]
+    assert execute(url, "select 1 from information_schema.columns where column_name = 'surname'") == []
 
 
 @pytest.mark.integration
-def test_the_practice_warehouse_arrives_equal_everywhere_and_alone(server, tmp_path, dbt_home):
+def test_the_practice_warehouse_arrives_equal_everywhere(server, tmp_path, dbt_home):
     shell, url = Shell(tmp_path).sharing_dbt_cache(dbt_home), server.new_database()
-    shell("season export practice --out parquet")
-    shell("season export practice --out lite --to sqlite")
-    said = shell(f"season export practice --out server --url {url}")
-    texts = [path.read_text() for name in ("parquet", "lite", "server") for path in (tmp_path / name).glob("*.*[dnl]")]
-    assert not re.search(
-        f"{server.password}|seed|golden|trap|private", said.stdout + "".join(texts).replace(str(tmp_path), "")
-    )
     source = Warehouse("duckdb", shell.json("season show practice")["warehouse"])
+    for name, target in {"parquet": "snowflake", "lite": "sqlite", "server": Warehouse("postgres", url)}.items():
+        export_warehouse(Path(source.address), tmp_path / name, target, season="practice", handbook="")
     with (
         reading(source) as duck,
         reading(Warehouse("postgres", url)) as postgres,
@@ -216,14 +224,17 @@ def test_the_practice_warehouse_arrives_equal_everywhere_and_alone(server, tmp_p
         assert len(snowflake_statements(tmp_path / "parquet")[exp.Copy]) == len(tables) > 60
         postgres.execute("set synchronize_seqscans = off; set max_parallel_workers_per_gather = 0")
         for table in tables:
-            kinds = [column.type for column in table.columns]
-            original = duck.execute(f"from {table.sql_name}")
-            parquet = files.execute(f"from '{tmp_path}/parquet/data/{table.schema}/{table.name}.parquet'")
-            in_sqlite = lite.execute(f'select * from "{sqlite_name(table)}" order by rowid')
-            with postgres.cursor("rows") as in_postgres:
-                in_postgres.execute(f"select * from {table.sql_name}")
-                while rows := original.fetchmany(5000):
-                    assert parquet.fetchmany(5000) == rows == in_postgres.fetchmany(5000), table.name
-                    arrived = [tuple(map(comparable, row, kinds)) for row in in_sqlite.fetchmany(5000)]
-                    assert arrived == rows or plain(arrived) == plain(rows), table.name
-                assert not (parquet.fetchone() or in_postgres.fetchone() or in_sqlite.fetchone())
+            file = f"'{tmp_path}/parquet/data/{table.schema}/{table.name}.parquet'"
+            whole = "select count(*), sum(hash(t)) from {} t"
+            assert files.execute(whole.format(file)).fetchall() == duck.execute(whole.format(table.sql_name)).fetchall()
+            # Nested values are slow to bring into Python, so only the first rows are compared with them.
+            flat = [column for column in table.columns if not column.type.startswith("STRUCT")]
+            for columns, limit in ((flat, ""), (table.columns, "limit 2000")):
+                select = f"select {listed(column.name for column in columns)} from"
+                original = duck.execute(f"{select} {table.sql_name} {limit}").fetchall()
+                assert postgres.execute(f"{select} {table.sql_name} {limit}").fetchall() == original, table.name
+                arrived = lite.execute(f"{select} {sqlite_name(table)} {limit}").fetchall()
+                for n, column in enumerate(columns):
+                    read = FROM_SQLITE.get(column.type.partition("(")[0])
+                    values = [read(row[n]) if read and row[n] is not None else row[n] for row in arrived]
+                    assert values == [row[n] for row in original], (table.name, column.name)
