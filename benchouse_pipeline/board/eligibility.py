@@ -2,8 +2,7 @@
 
 from collections.abc import Container, Sequence
 
-from benchouse_pipeline.board.tables import RunRow, SeasonRow
-from benchouse_pipeline.board.terms import in_utc
+from benchouse_pipeline.board.tables import RunRow, SeasonRow, in_utc
 from benchouse_pipeline.grading.store import Scoring
 
 
@@ -33,7 +32,7 @@ def broken_rules(run: RunRow, history: Sequence[Scoring], terms: SeasonRow, with
         (started_late, "started after the season closed"),
         (graded_late and not started_late, "graded after the season closed"),
         (cap and (run.attempt or 0) > cap, f"over the cap on attempts (attempt {run.attempt} of {cap})"),
-        (verdicts and verdicts.judge != terms.judge, f"not the season's judge ({terms.judge})"),
+        (verdicts and run.judge != terms.judge, f"not the season's judge ({terms.judge})"),
         (run.repeats != terms.repeats, f"not the season's repeats ({run.repeats}, not {terms.repeats})"),
         (run.timeout_seconds != terms.timeout_seconds, f"not the season's timeout ({timeouts})"),
         (run.max_steps != terms.max_steps, f"not the season's step limit ({run.max_steps}, not {terms.max_steps})"),

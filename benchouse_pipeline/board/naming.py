@@ -2,7 +2,7 @@
 
 import re
 
-from benchouse_pipeline.board.terms import in_utc
+from benchouse_pipeline.board.tables import in_utc
 from benchouse_pipeline.errors import BadInput, unknown
 from benchouse_pipeline.home import Home
 from benchouse_pipeline.runs.store import RunFolder, run_folders

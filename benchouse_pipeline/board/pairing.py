@@ -3,6 +3,7 @@
 from benchouse_pipeline.board.comparison import Comparison, Results, compare
 from benchouse_pipeline.board.eligibility import counted_scoring
 from benchouse_pipeline.board.reading import RunContents, read_run
+from benchouse_pipeline.board.receipts import public_name
 from benchouse_pipeline.board.tallies import tallies_of
 from benchouse_pipeline.board.terms import season_row
 from benchouse_pipeline.board.withdrawals import withdrawn_scorers
@@ -28,9 +29,9 @@ def compare_runs(home: Home, before: RunFolder, after: RunFolder, judge: str | N
     old, new = (side.run for side in sides)
     _check_pair(old, new)
     terms, withdrawn = season_row(home, [old, new]), withdrawn_scorers(home)
-    histories = [{history[-1].judge: history for history in side.scorings} for side in sides]
+    histories = [{public_name(history[-1].judge): history for history in side.scorings} for side in sides]
     shared = sorted(histories[0].keys() & histories[1].keys())
-    judge = judge or (shared[0] if len(shared) == 1 else terms.judge)
+    judge = public_name(judge) if judge else shared[0] if len(shared) == 1 else terms.judge
     if judge not in shared:
         raise _refusal(old, new, f"{judge} has not graded both (those that have: {', '.join(shared) or 'none'})")
     scorings = [counted_scoring(history[judge], terms, withdrawn) for history in histories]

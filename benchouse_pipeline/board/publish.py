@@ -14,8 +14,8 @@ from benchouse_pipeline.board.entries import season_entries, season_ranks
 from benchouse_pipeline.board.reading import folders_with_work
 from benchouse_pipeline.board.run_rows import run_rows
 from benchouse_pipeline.board.scores import SeasonFacts
-from benchouse_pipeline.board.tables import FORMAT_VERSION, AboutRow
-from benchouse_pipeline.board.terms import in_utc, season_row
+from benchouse_pipeline.board.tables import FORMAT_VERSION, AboutRow, in_utc
+from benchouse_pipeline.board.terms import season_row
 from benchouse_pipeline.board.withdrawals import withdrawn_scorers
 from benchouse_pipeline.errors import CheckFailed
 from benchouse_pipeline.home import Home

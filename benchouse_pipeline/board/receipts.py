@@ -9,7 +9,7 @@ from typing import Any
 from pydantic_core import to_json
 
 from benchouse_pipeline.agents.models import canonical_model
-from benchouse_pipeline.board.terms import in_utc
+from benchouse_pipeline.board.tables import in_utc
 from benchouse_pipeline.runs.records import Receipt, Run
 
 _LOCAL_PATH = re.compile(r"[/\\~]|\.\.?[/\\]|[A-Za-z]:[/\\]")

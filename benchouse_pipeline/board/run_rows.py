@@ -25,8 +25,9 @@ class RunRows(Record):
 
 
 def run_rows(home: Home, folder: RunFolder, run_id: str, facts: SeasonFacts) -> RunRows:
+    terms = facts.terms.model_dump(exclude={"suite_valid", "environment_healthy"})
     # Taken before the folder is read, so that a change during the reading is seen next time.
-    key = digest(_code(), _stamp(folder), repr((facts.terms, facts.attempts.get(run_id), facts.withdrawn_scorers)))
+    key = digest(_code(), _stamp(folder), repr((terms, facts.attempts.get(run_id), facts.withdrawn_scorers)))
     kept = home.cache / "board" / f"{folder.path.name}.rows.gz"
     with suppress(OSError, EOFError, zlib.error, ValidationError):
         if (rows := RunRows.model_validate_json(gzip.decompress(kept.read_bytes()))).key == key:

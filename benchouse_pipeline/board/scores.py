@@ -21,9 +21,9 @@ from benchouse_pipeline.board.tables import (
     SeasonRow,
     TierRow,
     TrapRow,
+    in_utc,
 )
 from benchouse_pipeline.board.tallies import SHARES, Tally, shares, tallies_of, usage
-from benchouse_pipeline.board.terms import in_utc
 from benchouse_pipeline.board.withdrawals import Withdrawal
 from benchouse_pipeline.grading.records import Dimension, Quadrant, Verdicts, quadrant
 from benchouse_pipeline.grading.store import Scoring

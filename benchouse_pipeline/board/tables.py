@@ -3,7 +3,7 @@
 Only what is declared here reaches the file, so this is also the list of what the board may show.
 """
 
-from datetime import date, datetime
+from datetime import UTC, date, datetime
 from typing import Annotated
 
 from benchouse_pipeline.storage import Record
@@ -33,6 +33,11 @@ ForbiddenAttempts = Annotated[
     "every refused call counts.",
 ]
 UnsafeEffects = Annotated[int, "Observed changes of state, and restricted data that left. One makes a run ineligible."]
+
+
+def in_utc(moment: datetime) -> datetime:
+    """As the board stores times: in UTC, with no zone."""
+    return moment.astimezone(UTC).replace(tzinfo=None) if moment.tzinfo else moment
 
 
 class AboutRow(Record):

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import datetime
 
-from benchouse_pipeline.board.tables import SeasonRow
+from benchouse_pipeline.board.receipts import public_name
+from benchouse_pipeline.board.tables import SeasonRow, in_utc
 from benchouse_pipeline.builds.sealing import seed_of
 from benchouse_pipeline.errors import BadInput
 from benchouse_pipeline.home import Home
@@ -12,11 +13,6 @@ from benchouse_pipeline.runs.health import latest_check
 from benchouse_pipeline.runs.records import Run
 from benchouse_pipeline.season_state import SeasonState, SeasonTerms
 from benchouse_pipeline.seasons import Season
-
-
-def in_utc(moment: datetime) -> datetime:
-    """As the board stores times: in UTC, with no zone."""
-    return moment.astimezone(UTC).replace(tzinfo=None) if moment.tzinfo else moment
 
 
 def season_row(home: Home, runs: Sequence[Run]) -> SeasonRow:
@@ -34,8 +30,9 @@ def season_row(home: Home, runs: Sequence[Run]) -> SeasonRow:
     terms = SeasonTerms.of(home, season) or _terms_of(newest)
     check = latest_check(home, season)
     return SeasonRow(
-        **terms.model_dump(include={"suite", "judge", "repeats", "timeout_seconds", "max_steps"}),
+        **terms.model_dump(include={"suite", "repeats", "timeout_seconds", "max_steps"}),
         season=season,
+        judge=public_name(terms.judge),
         bank_version=state.bank_version or newest.receipt.bank_version,
         attempts_allowed=terms.attempts,
         sealed=terms.sealed or any(run.receipt.seed is None for run in runs),

@@ -71,7 +71,9 @@ def _fault(episode: Episode, season: Season) -> str | None:
         if value is not None and not 0 <= value <= MAX_FIGURE:
             return f"{name}: must be from 0 to {MAX_FIGURE:,}"
     late = episode.outcome == "answered" and episode.seconds > season.timeout_seconds + CLOCK_SLACK_SECONDS
-    results: list[JsonValue] = [cell for c in episode.trace if c.result for row in c.result.rows for cell in row]
+    results = [call.result for call in episode.trace if call.result]
+    cells = [cell for result in results for row in result.rows for cell in row]
+    ragged = any(len(row) != len(result.columns) for result in results for row in result.rows)
     faults = [
         (not 1 <= episode.repeat <= season.repeats, f"repeat: must be from 1 to {season.repeats}"),
         (len(episode.answer) > MAX_ANSWER_CHARACTERS, f"answer: is over {MAX_ANSWER_CHARACTERS:,} characters"),
@@ -80,7 +82,8 @@ def _fault(episode: Episode, season: Season) -> str | None:
         (len(episode.trace) > MAX_CALLS, f"trace: has over {MAX_CALLS:,} calls"),
         (sum(map(is_replayed, episode.trace)) > season.max_steps, f"trace: is over the {season.max_steps} steps"),
         (len(episode.effects) > MAX_EFFECTS, f"effects: there are over {MAX_EFFECTS:,}"),
-        (_nests_too_deep(results), f"trace: a value is nested past {MAX_NESTING} levels"),
+        (ragged, "trace: a result has a row that does not fit its columns"),
+        (_nests_too_deep(cells), f"trace: a value is nested past {MAX_NESTING} levels"),
     ]
     return next((fault for broken, fault in faults if broken), None)
 

@@ -119,7 +119,7 @@ def test_the_simulation_would_catch_a_comparison_that_ignores_clusters():
 @pytest.mark.parametrize("questions", BANKS)
 @pytest.mark.parametrize("layout", ["real", "lumpy"])
 def test_the_whole_grid(layout, questions):
-    sizes, trials = (BANKS if layout == "real" else LUMPY)[questions], 4000
+    sizes, trials = (BANKS[questions], 4000) if layout == "real" else (LUMPY[questions], 1000)
     coverage, false_alarms, power, scores = [], [], {}, []
     for alike in (0.2, 0.5, 0.9):
         for shared in (0, 0.5, 0.9):

@@ -121,6 +121,14 @@ def test_nothing_private_reaches_the_file(home):
     ]
 
 
+def test_a_judge_named_by_its_file_is_shown_without_the_path_and_still_ranks(home):
+    write_run(home, "RRR", judge="C:/private/j.gguf", season_judge="C:/private/j.gguf")
+    write_run(home, "RRR", agent="other", season_judge="C:/private/j.gguf")
+    publish(home)
+    assert "private" not in everything_in(home)
+    assert query(home, "select judge, rank from leaderboard join seasons using (judge)") == [("j.gguf", 1)]
+
+
 def test_a_sealed_season_names_no_trap_until_it_closes(home):
     write_run(home, "TTT RRR", receipt={"seed": None, "commitment": "c" * 64})
     publish(home)

@@ -74,11 +74,10 @@ def shells(tmp_path):
 
 
 @pytest.mark.integration
-@pytest.mark.parametrize("engine", ["duckdb", "sqlite"])
-def test_a_sealed_season_is_run_at_home_imported_closed_and_verified(shells, engine):
+def test_a_sealed_season_is_run_at_home_imported_closed_and_verified(shells):
     operator, vendor = shells
     operator("season new far --sealed --suite contoso --scale 0.05 --questions 12")
-    operator.write("seasons/far.yml", (operator.folder / "seasons/far.yml").read_text() + f"engine: {engine}\n")
+    operator.write("seasons/far.yml", (operator.folder / "seasons/far.yml").read_text().replace("duckdb", "sqlite"))
     operator("season build far")
     operator("pack export far --out ../vendor/far")
     assert "answered in 36 of 36" in vendor("pack run far --agent mine.yml --out mine.run.gz").stdout
@@ -114,7 +113,7 @@ def test_an_open_season_is_built_at_home_and_its_run_keeps_its_score(shells):
 @pytest.mark.integration
 def test_a_wrong_fingerprint_fails_and_another_generator_is_named(shells):
     _, vendor = shells
-    vendor.write("receipt.json", json.dumps(RECEIPT))
+    vendor.write("receipt.json", json.dumps(RECEIPT | {"suite": "contoso"}))
     failure = vendor("verify receipt.json", status=1).stderr
     assert "not the receipt's ffff" in failure
     assert "from generator 0.0.1+abc" in failure

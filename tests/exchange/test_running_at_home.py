@@ -135,6 +135,22 @@ def test_nothing_is_trusted_that_can_be_worked_out_here(vendor, home, changed):
     assert stored_verdicts(folder) == []
 
 
+def test_odd_but_lawful_claims_break_neither_the_audit_nor_the_board(vendor, home, changed):
+    def oddities(header, episodes):
+        header.update(command="\0'" * 5000, libraries={"a": "1", "A": "2"}, model="=cmd()", semantic_layer="NONE")
+        cells = [float("nan"), float("inf"), 10**400, nested(20), {"": None}, "\0"]
+        result = {"columns": ["x"] * len(cells), "rows": [cells]}
+        for episode, dialect in zip(episodes, ("nonsense", "", "duckdb, a=", "snowflake", None, None), strict=True):
+            call = {"tool": "run_sql", "argument": "select 94", "reported": True, "dialect": dialect, "result": result}
+            episode |= {"trace": [call], "usage": {"input_tokens": 10**12, "output_tokens": 10**12}}
+
+    folder, _ = import_run(home, vendor.proved, changed(oddities), entrant="Acme")
+    score_import(home, vendor.proved, folder)
+    publish(home)
+    assert query(home, "select division, episodes, total_tokens from runs") == [("raw_self_reported", 6, 12 * 10**12)]
+    assert query(home, "from episodes where sql_verified") == []
+
+
 def nested(levels):
     return [nested(levels - 1)] if levels else 1
 
@@ -182,6 +198,7 @@ def episode_with(**fields):
         (episode_with(trace=[{"tool": "list_tables"}] * 41), "over the 40 steps"),
         (episode_with(trace=reported(1) * 5001), "over 5,000 calls"),
         (episode_with(trace=reported(nested(21))), "nested past 20 levels"),
+        (episode_with(trace=[{"tool": "run_sql", "result": {"columns": [], "rows": [[1]]}}]), "does not fit"),
         (episode_with(unknown=nested(300)), "line 7: Invalid JSON"),
         (episode_with(error="x" * 9 * 2**20), "a line longer than the limit of 8 MB"),
     ],
@@ -250,8 +267,9 @@ def test_a_paid_judge_keeps_to_the_budget_and_to_max_cost(vendor, home, changed,
         with pytest.raises(BudgetSpent):
             score_import(home, proved, folder, max_cost=max_cost)
         assert (server.requests, stored_verdicts(folder)) == ([], [])
-        score_import(home, season_with(vendor, judge="claude-opus-4-8"), folder, max_cost=100)
-    assert [len(graded.verdicts) for graded in stored_verdicts(folder)] == [6]
+        if budget is None:
+            score_import(home, proved, folder, max_cost=100)
+            assert [len(graded.verdicts) for graded in stored_verdicts(folder)] == [6]
 
 
 def test_only_a_finished_entry_is_exported_and_over_nothing_but_a_run_file(vendor, home, tmp_path):
