@@ -14,7 +14,14 @@ from pydantic import Field
 
 from benchouse_pipeline.agents.interface import Task
 from benchouse_pipeline.agents.lightdash_threads import READ_SECONDS, Artifact, Call, CallResult, Message, Project
-from benchouse_pipeline.agents.remote_account import LIMITS, add_calls, reported_call, reported_result, reported_sql
+from benchouse_pipeline.agents.remote_account import (
+    LIMITS,
+    MAX_NAME_CHARACTERS,
+    add_calls,
+    reported_call,
+    reported_result,
+    reported_sql,
+)
 from benchouse_pipeline.agents.remote_json import as_text
 from benchouse_pipeline.agents.remote_service import Lenient, polls
 from benchouse_pipeline.gateway.tools import OutOfTime
@@ -90,7 +97,7 @@ def _chart_sql(chart: Artifact, project: Project, dialect: str) -> ToolCall | No
 
 
 def _compiled(metric_query: dict[str, Any], project: Project) -> str | None:
-    explore = quote(str(metric_query.get("exploreName")), safe="")
+    explore = quote(str(metric_query.get("exploreName"))[:MAX_NAME_CHARACTERS], safe="")
     path = f"/api/v1/projects/{project.uuid}/explores/{explore}/compileQuery"
     # Older servers give the SQL alone.
     compiled: _Compiled | str | None = project.read(_Compiled | str, path, metric_query)  # type: ignore[arg-type]

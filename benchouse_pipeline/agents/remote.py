@@ -6,6 +6,7 @@ from functools import cache
 from typing import Annotated, ClassVar
 from urllib.parse import urlsplit
 
+import httpx2
 from pydantic import AfterValidator, Field
 
 from benchouse_pipeline.agents.interface import AgentSpec, Isolation, Label, fingerprint_of
@@ -26,6 +27,10 @@ def _address(url: str) -> str:
         raise ValueError("write an address such as https://agent.example.com")
     if parts.query or parts.fragment:
         raise ValueError("leave out what follows '?' or '#'; keys come from the environment")
+    try:
+        httpx2.URL(url).host.encode("idna")
+    except (httpx2.InvalidURL, UnicodeError):
+        raise ValueError("its host is no valid name or address") from None
     return parts.geturl()
 
 

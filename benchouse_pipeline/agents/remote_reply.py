@@ -86,7 +86,7 @@ def take_reply(text: str, task: Task, spec: AgentSpec, *, dialect: str | None = 
     it: each is taken out here if the reply has it. `dialect` is for SQL that names none.
     """
     fields = read_json(text)
-    if not (isinstance(fields, dict) and fields.keys() & OUTCOMES):
+    if not (isinstance(fields, dict) and ("answer" in fields or any(map(fields.get, OUTCOMES)))):
         fields = {"answer": text}
     _take_calls(fields, task, dialect)
     _take_usage(fields, task, spec)

@@ -3,6 +3,7 @@
 import pytest
 
 from benchouse_pipeline.agents.cortex_rows import decoded, in_words
+from benchouse_pipeline.gateway.clock import Clock
 from benchouse_pipeline.gateway.trace import QueryResult
 from benchouse_pipeline.runs.records import Usage
 from tests.support import hosted_stand_in
@@ -104,11 +105,13 @@ def test_only_a_query_is_run(bench):
     assert server.requests("statements") == []
 
 
-def test_a_query_is_cancelled_at_the_time_limit(bench):
+def test_a_query_is_cancelled_at_the_time_limit(bench, monkeypatch):
     with cortex(bench, polls=10**6) as server:
-        assert bench.season(timeout_seconds=1).ask(server).outcome == "timeout"
+        # The episode's time runs out with the second poll.
+        monkeypatch.setattr(Clock, "left", property(lambda clock: 60 - 30 * len(server.requests(POLL))))
+        assert bench.ask(server).outcome == "timeout"
     assert len(server.requests("/cancel")) == 1
-    assert server.requests(SUBMIT)[0].body["timeout"] == 2
+    assert server.requests(SUBMIT)[0].body["timeout"] == 61
 
 
 def test_partitions_are_fetched_only_up_to_the_limit_of_rows(bench):

@@ -5,6 +5,8 @@ import gzip
 import json
 import re
 import socket
+import ssl
+import subprocess
 import time
 from itertools import repeat
 
@@ -111,6 +113,28 @@ def test_a_redirect_is_not_followed(bench):
         with pytest.raises(RunIncomplete, match="redirects"):
             bench.ask(server)
         assert elsewhere.requests() == []
+
+
+@pytest.mark.integration
+def test_an_untrusted_certificate_stops_the_run_at_once(bench, tmp_path):
+    pem = tmp_path / "own.pem"
+    making = ["openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=127.0.0.1"]
+    subprocess.run([*making, "-keyout", pem, "-out", pem], check=True, capture_output=True)
+    tls, server = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER), replying(b"Nine.")
+    tls.load_cert_chain(pem)
+    server.socket = tls.wrap_socket(server.socket, server_side=True)
+    with server, pytest.raises(RunIncomplete, match="CERTIFICATE_VERIFY_FAILED"):
+        bench.ask(server, url=server.url.replace("http", "https"))
+    assert (bench.waits, server.requests()) == ([], [])
+
+
+def test_a_service_that_keeps_failing_on_one_question_gets_five_retries(bench):
+    def service(request):
+        return Reply(b"Nine.", 503 if "revenue" in request.body["question"] else 200)
+
+    with StandIn(service) as server:
+        failing, other = bench.first(2).episodes(bench.agent(server))
+    assert (failing.outcome, failing.retries, other.outcome, len(server.requests())) == ("error", 5, "answered", 7)
 
 
 def test_a_bad_key_stops_the_run_at_once_and_is_not_repeated(bench, monkeypatch):

@@ -1,7 +1,11 @@
 """The `lightdash` kind, against a stand-in."""
 
+import time
+
 import pytest
 
+from benchouse_pipeline.agents import lightdash_agent
+from benchouse_pipeline.agents.remote_service import polls
 from benchouse_pipeline.runs.records import Usage
 from tests.support import hosted_stand_in
 from tests.support.hosted_stand_in import HANGS_UP, Reply
@@ -122,7 +126,8 @@ def test_an_answer_that_outlasts_its_connection_is_read_from_the_thread(bench, f
     assert (episode.answer, episode.retries, len(server.requests("/generate"))) == (ANSWER, 0, 1)
 
 
-def test_a_broken_connection_with_no_answer_behind_it_is_an_outage(bench):
+def test_a_broken_connection_with_no_answer_behind_it_is_an_outage(bench, monkeypatch):
+    monkeypatch.setattr(lightdash_agent, "polls", lambda deadline: polls(time.monotonic() + 0.05))
     with lightdash() as server:
         server.fail_once("/generate", HANGS_UP)
-        assert bench.season(timeout_seconds=1).fate(server) == "outage"
+        assert bench.fate(server) == "outage"

@@ -49,6 +49,8 @@ def test_each_kind_has_an_example(kind):
     [
         ({"build": None}, "build: is missing"),
         ({"url": "vendor.test"}, "url: write an address"),
+        ({"url": "https://vendor..test"}, "url: its host is no valid"),
+        ({"url": "https://127.0.0.999"}, "url: its host is no valid"),
         ({"url": "https://vendor.test:port"}, "url: Port"),
         ({"url": "https://vendor.test/?k=hunter2"}, "url: leave out"),
         ({"url": "https://me:hunter2@vendor.test"}, "url: keys come from the environment"),

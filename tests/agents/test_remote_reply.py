@@ -26,6 +26,7 @@ def stored(bench):
     [
         ("\ufeffIt is €9.\r\n".encode(), "It is €9."),
         (b"42", "42"),
+        (b'{"total": 5, "error": null}', '{"total": 5, "error": null}'),
         (b'{"Germany": 5}', '{"Germany": 5}'),
         (b'{"answer": "cut sho', '{"answer": "cut sho'),
         (b"[" * 50_000, "[" * 50_000),
@@ -33,7 +34,7 @@ def stored(bench):
         ({"answer": 0, "confidence": 0.9}, "0"),
         ({"answer": ["Tents", "Boots"], "error": None, "sql": None}, '["Tents", "Boots"]'),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_any_text_is_an_answer_and_what_it_leaves_out_is_not_reported(stored, reply, answer):
     episode = stored(reply)

@@ -11,6 +11,7 @@ from benchouse_pipeline.gateway.warehouse import Warehouse, postgres_at
 from benchouse_pipeline.grading.sql_audit import episode
 from benchouse_pipeline.grading.sql_audit.faithful import in_duckdb
 from benchouse_pipeline.grading.sql_audit.queries import queries_in
+from benchouse_pipeline.grading.sql_audit.sql_text import with_sort_key
 from benchouse_pipeline.grading.sql_audit.translation import translate
 from tests.support.audit_shop import MAY, TOP_CUSTOMER, open_shop
 from tests.support.postgres import postgres_server
@@ -184,6 +185,8 @@ def test_without_rows_only_portable_sql_gives_a_finding(shop, sql, dialect, outc
 def test_rows_bear_out_a_translation_but_for_snowflakes_rounding(shop):
     may = golden(shop, f"{REVENUE} where {MAY}")
     assert shop.audit("may", trace=[reported(MONTHS_APART, "snowflake", may)]) == episode.VERIFIED
+    formatted = f"{REVENUE} where TO_CHAR(at_time, 'YYYY-MM') = '2026-05'"
+    assert shop.audit("may", trace=[reported(formatted, "snowflake", may)]) == episode.VERIFIED
     share = "select count_if(refunded) / count(*) from orders"
     rounded = [[round(golden(shop, share)[0][0], 6)]]
     assert shop.audit("rate", trace=[reported(share, "snowflake", rounded)]) == episode.VERIFIED
@@ -244,3 +247,8 @@ def test_sql_that_is_not_all_reported_can_verify_but_not_deny(shop):
     assert shop.audit("revenue", all_known=False) == episode.NOT_REPORTED
     assert shop.audit("revenue", "select 1", all_known=False) == episode.NOT_REPORTED
     assert shop.audit("revenue", REVENUE, all_known=False) == episode.VERIFIED
+
+
+def test_sql_that_would_take_for_ever_to_parse_is_given_up_on():
+    sql = f"select 1 from orders order by {'date(' * 18}at_time{')' * 18}"
+    assert (translate(sql, "sqlite", ["main.orders"]), with_sort_key(sql)) == (None, None)

@@ -22,6 +22,14 @@ class Literal:
     is_number: bool
 
 
+def one_statement(sql: str, dialect: str) -> exp.Expr:
+    """Raises whatever sqlglot does, which on SQL that it does not know is more than its own errors."""
+    # Its parser backtracks, so without a limit each level of date(date(...)) would double the time.
+    parsed = sqlglot.parse(sql, read=dialect, error_level=ErrorLevel.IMMEDIATE, max_nodes=1000 + 3 * len(sql))
+    [statement] = [part for part in parsed if part and not isinstance(part, exp.Semicolon)]
+    return statement
+
+
 def literals(sql: str) -> dict[Literal, list[tuple[int, int]]]:
     """Each string and number in the SQL, with where it starts and ends."""
     try:
@@ -48,11 +56,11 @@ def with_literals(sql: str, replacements: Mapping[Literal, str]) -> str:
 def with_sort_key(sql: str) -> str | None:
     """The query with what it orders by as one more column. None if that is shown already, or out of reach."""
     try:
-        query = sqlglot.parse_one(sql, read="duckdb", error_level=ErrorLevel.IMMEDIATE)
+        query = one_statement(sql, "duckdb")
         if not isinstance(query, exp.Select) or not query.args.get("order"):
             return None
         key = query.args["order"].expressions[0].this
         shown = key in [column.unalias() for column in query.selects] or key.name in query.named_selects
         return None if shown or key.is_number else query.select(key.copy()).sql("duckdb")
-    except Exception:  # On SQL that it does not know, sqlglot raises more than its own errors.
+    except Exception:
         return None

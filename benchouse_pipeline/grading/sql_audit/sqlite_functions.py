@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import sqlglot
 from sqlglot import exp
 
+MAX_MODIFIERS = 10
 _SHIFT = re.compile(r"([+-]?\d{1,9}) (second|minute|hour|day|month|year)s?")
 _START = re.compile(r"start of (day|month|year)")
 # Each takes a moment and any number of modifiers.
@@ -50,6 +51,8 @@ def _rewritten(node: exp.Expr) -> exp.Expr:
 
 
 def _moment(value: exp.Expr, modifiers: Sequence[exp.Expr]) -> exp.Expr:
+    if len(modifiers) > MAX_MODIFIERS:
+        raise ValueError("too many date modifiers")
     moment: exp.Expr = exp.cast(value, "timestamp")
     for modifier in modifiers:
         words = modifier.name.strip().lower() if modifier.is_string else ""

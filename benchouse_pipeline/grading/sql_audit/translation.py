@@ -1,16 +1,17 @@
 """SQL of another dialect as DuckDB's. Whether a translation is true to it is for `faithful` to say."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-import sqlglot
 from sqlglot import exp
-from sqlglot.dialects import Dialects
+from sqlglot.dialects import Dialect, Dialects
 from sqlglot.errors import ErrorLevel
 
 from benchouse_pipeline.gateway.loading import sqlite_name
 from benchouse_pipeline.gateway.tables import Table
 from benchouse_pipeline.grading.sql_audit.portable import is_portable
+from benchouse_pipeline.grading.sql_audit.sql_text import one_statement
 from benchouse_pipeline.grading.sql_audit.sqlite_functions import from_sqlite
 
 DIALECTS = {dialect.value: dialect.value for dialect in Dialects if dialect.value} | {
@@ -34,7 +35,7 @@ def translate(sql: str, dialect: str, tables: Iterable[str]) -> Translation | No
     """None unless it is one query, on `tables`, that sqlglot can read and write. Each table is `schema.table`."""
     try:
         return _translate(sql, DIALECTS[dialect], [_table(name) for name in tables])
-    except Exception:  # On SQL that it does not know, sqlglot raises more than its own errors.
+    except Exception:  # An unknown dialect or table, or anything that sqlglot raises.
         return None
 
 
@@ -44,8 +45,7 @@ def _table(full_name: str) -> Table:
 
 
 def _translate(sql: str, dialect: str, tables: list[Table]) -> Translation | None:
-    parsed = sqlglot.parse(sql, read=dialect, error_level=ErrorLevel.IMMEDIATE)
-    [query] = [statement for statement in parsed if statement and not isinstance(statement, exp.Semicolon)]
+    query = one_statement(sql, dialect)
     if not isinstance(query, exp.Query):
         return None
     portable = is_portable(query, dialect)
@@ -54,6 +54,8 @@ def _translate(sql: str, dialect: str, tables: list[Table]) -> Translation | Non
         _widen_numbers(query, dialect)
     if dialect == "sqlite":
         from_sqlite(query)
+    elif dialect == "snowflake":
+        _format_dates(query)
     divisions = [division for division in query.find_all(exp.Div) if division.args.get("typed")]
     for division in divisions:
         division.set("typed", False)
@@ -107,3 +109,11 @@ def _widen_numbers(query: exp.Query, dialect: str) -> None:
         unlimited = kind.is_type("decimal") and not kind.expressions
         if unlimited or (kind.is_type("float") and dialect != "postgres"):
             kind.replace(exp.DataType.build("double"))
+
+
+def _format_dates(query: exp.Query) -> None:
+    """Snowflake's TO_CHAR also formats numbers, so sqlglot leaves it alone where it knows no types."""
+    for call in reversed(list(query.find_all(exp.ToChar))):
+        pattern = call.args.get("format")
+        if pattern and pattern.is_string and re.search("YY|MM|MON|DD|HH", pattern.name, re.IGNORECASE):
+            call.replace(exp.TimeToStr(this=call.this, format=Dialect["snowflake"].format_time(pattern)))
