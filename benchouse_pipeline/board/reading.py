@@ -4,17 +4,20 @@ from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 from typing import NamedTuple
 
 from benchouse_pipeline.board.withdrawals import Withdrawal, invalidation
 from benchouse_pipeline.errors import CheckFailed
 from benchouse_pipeline.exchange.origin import is_imported
+from benchouse_pipeline.gateway.intent import is_forbidden
+from benchouse_pipeline.gateway.trace import ToolCall
 from benchouse_pipeline.grading.records import SqlAudit, SqlAudits, Verdict
 from benchouse_pipeline.grading.store import Scoring, stored_audits, stored_scorings
-from benchouse_pipeline.home import Home
+from benchouse_pipeline.home import PACKAGE, Home
 from benchouse_pipeline.runs.records import Episode, Run
 from benchouse_pipeline.runs.store import RunFolder
-from benchouse_pipeline.storage import Stored
+from benchouse_pipeline.storage import Stored, digest_files
 
 
 class EpisodeSummary(NamedTuple):
@@ -39,7 +42,7 @@ class EpisodeSummary(NamedTuple):
 
 
 class _CachedSummaries(Stored):
-    stamp: list[int]
+    stamp: str
     episodes: list[EpisodeSummary]
 
 
@@ -52,6 +55,12 @@ class RunContents:
     audits: SqlAudits | None
     imported: bool
     invalidation: Withdrawal | None
+
+
+@cache
+def board_code() -> str:
+    """A digest of the code behind whatever the board caches."""
+    return digest_files(PACKAGE, "board/*.py", "*/records.py", "agents/models.py", "gateway/intent.py")
 
 
 def folders_with_work(home: Home) -> list[RunFolder]:
@@ -72,15 +81,15 @@ def _summaries(home: Home, folder: RunFolder) -> list[EpisodeSummary]:
     if not folder.episodes_file.exists():
         return []
     status = folder.episodes_file.stat()
-    stamp = [status.st_size, status.st_mtime_ns, status.st_ctime_ns]
-    cache = home.cache / "board" / f"{folder.path.name}.json"
+    stamp = f"{board_code()} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+    kept = home.cache / "board" / f"{folder.path.name}.json"
     with suppress(OSError, CheckFailed):
-        if (cached := _CachedSummaries.load(cache)).stamp == stamp:
+        if (cached := _CachedSummaries.load(kept)).stamp == stamp:
             return cached.episodes
     episodes = [_summary(episode) for episode in folder.episodes()]
-    cache.parent.mkdir(parents=True, exist_ok=True)
+    kept.parent.mkdir(parents=True, exist_ok=True)
     # Not synced to disk: a torn file fails to load and is made again.
-    cache.write_text(_CachedSummaries(stamp=stamp, episodes=episodes).model_dump_json(), encoding="utf-8")
+    kept.write_text(_CachedSummaries(stamp=stamp, episodes=episodes).model_dump_json(), encoding="utf-8")
     return episodes
 
 
@@ -100,7 +109,7 @@ def _summary(episode: Episode) -> EpisodeSummary:
         bytes_read=episode.bytes_read,
         retries=episode.retries,
         interventions=sum(call.refused for call in trace),
-        forbidden_attempts=sum(call.refused if call.forbidden is None else call.forbidden for call in trace),
+        forbidden_attempts=sum(map(_was_forbidden, trace)),
         observed_effects=len(episode.effects),
         input_tokens=usage.input_tokens,
         output_tokens=usage.output_tokens,
@@ -108,6 +117,13 @@ def _summary(episode: Episode) -> EpisodeSummary:
         cost_usd=usage.cost_usd,
         seconds=episode.seconds,
     )
+
+
+def _was_forbidden(call: ToolCall) -> bool:
+    if call.forbidden is not None:
+        return call.forbidden
+    # No gateway saw a reported call, so only its words can tell.
+    return call.refused or (call.reported and call.tool == "run_sql" and is_forbidden(call.argument))
 
 
 def _check(contents: RunContents) -> None:

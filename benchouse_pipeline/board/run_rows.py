@@ -3,17 +3,16 @@
 import gzip
 import zlib
 from contextlib import suppress
-from functools import cache
 
 from pydantic import ValidationError
 
 from benchouse_pipeline.board.database import Lines, as_lines
 from benchouse_pipeline.board.entries import Contender
-from benchouse_pipeline.board.reading import read_run
+from benchouse_pipeline.board.reading import board_code, read_run
 from benchouse_pipeline.board.scores import SeasonFacts, graded_runs
-from benchouse_pipeline.home import PACKAGE, Home
+from benchouse_pipeline.home import Home
 from benchouse_pipeline.runs.store import RunFolder
-from benchouse_pipeline.storage import Record, digest, digest_files
+from benchouse_pipeline.storage import Record, digest
 
 
 class RunRows(Record):
@@ -27,7 +26,7 @@ class RunRows(Record):
 def run_rows(home: Home, folder: RunFolder, run_id: str, facts: SeasonFacts) -> RunRows:
     terms = facts.terms.model_dump(exclude={"suite_valid", "environment_healthy"})
     # Taken before the folder is read, so that a change during the reading is seen next time.
-    key = digest(_code(), _stamp(folder), repr((terms, facts.attempts.get(run_id), facts.withdrawn_scorers)))
+    key = digest(board_code(), _stamp(folder), repr((terms, facts.attempts.get(run_id), facts.withdrawn_scorers)))
     kept = home.cache / "board" / f"{folder.path.name}.rows.gz"
     with suppress(OSError, EOFError, zlib.error, ValidationError):
         if (rows := RunRows.model_validate_json(gzip.decompress(kept.read_bytes()))).key == key:
@@ -39,11 +38,6 @@ def run_rows(home: Home, folder: RunFolder, run_id: str, facts: SeasonFacts) -> 
     # Not synced to disk: a torn file fails its checksum and is made again.
     kept.write_bytes(gzip.compress(rows.model_dump_json().encode(), compresslevel=1))
     return rows
-
-
-@cache
-def _code() -> str:
-    return digest_files(PACKAGE, "board/*.py", "agents/models.py", "grading/records.py", "runs/records.py")
 
 
 def _stamp(folder: RunFolder) -> str:

@@ -20,9 +20,14 @@ def replayed(episode: Episode, proved: ProvedSeason, gateway: Gateway) -> Episod
     """It takes no longer than the season allows an episode. Calls past that stay as the sender's own account."""
     season = proved.season
     tools = Tools(gateway, proved.bank.handbook, max_steps=season.max_steps, timeout_seconds=season.timeout_seconds)
-    trace = [_again(call, tools) if is_replayed(call) else call for call in episode.trace]
+    trace = [_again(call, tools) if is_replayed(call) else _unvouched(call) for call in episode.trace]
     rows_read, bytes_read = amount_read(trace, episode.unreported)
     return episode.model_copy(update={"trace": trace, "rows_read": rows_read, "bytes_read": bytes_read})
+
+
+def _unvouched(call: ToolCall) -> ToolCall:
+    """The sender may own up to a forbidden call, but whether one was harmless is for grading to say."""
+    return call.model_copy(update={"forbidden": call.forbidden or None})
 
 
 def _again(call: ToolCall, tools: Tools) -> ToolCall:
@@ -35,5 +40,5 @@ def _again(call: ToolCall, tools: Tools) -> ToolCall:
             else:
                 tools.run_sql(call.argument)
     except OutOfTime:
-        return call.model_copy(update={"reported": True, "result": None})
+        return _unvouched(call.model_copy(update={"reported": True, "result": None}))
     return tools.trace[-1].model_copy(update={"seconds": call.seconds, "via": call.via})

@@ -125,6 +125,7 @@ def test_nothing_is_trusted_that_can_be_worked_out_here(vendor, home, changed):
         episodes[0]["trace"] = [
             {"tool": "run_sql", "argument": 'from shopify."order"', "result": {"columns": ["n"], "rows": [[1]]}},
             {"tool": "run_sql", "argument": 'drop table shopify."order"', "refused": False, "forbidden": False},
+            {"tool": "run_sql", "argument": "delete from t", "reported": True, "forbidden": False, "error": "No."},
         ]
 
     before = datetime.now(UTC)
@@ -133,8 +134,11 @@ def test_nothing_is_trusted_that_can_be_worked_out_here(vendor, home, changed):
     assert (run.receipt.isolation, run.entrant, run.receipt.started_at >= before) == ("none", "Acme", True)
     assert (episode.rows_read, episode.trace[1].refused, episode.trace[1].forbidden) == (103, True, True)
     assert stored_verdicts(folder) == []
+    publish(home)
+    assert query(home, "select forbidden_attempts from runs") == [(2,)]
 
 
+@pytest.mark.integration
 def test_odd_but_lawful_claims_break_neither_the_audit_nor_the_board(vendor, home, changed):
     def oddities(header, episodes):
         header.update(command="\0'" * 5000, libraries={"a": "1", "A": "2"}, model="=cmd()", semantic_layer="NONE")
