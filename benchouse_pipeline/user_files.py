@@ -1,5 +1,6 @@
 """Reading the small YAML files that users write."""
 
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
@@ -80,16 +81,54 @@ def read_yaml(path: Path) -> dict[str, Any]:
 
 def parse_yaml(text: str | bytes, path: Path) -> dict[str, Any]:
     """The mapping in a file's text, with values still as text. Fields left empty are left out."""
+    return parse_document(text, path).fields()
+
+
+@dataclass(frozen=True)
+class Document:
+    """A YAML file's content, and where each part of it stands."""
+
+    path: Path
+    content: object
+    root: yaml.Node | None
+    lines: list[str]
+
+    def fields(self) -> dict[str, Any]:
+        if not isinstance(self.content, dict):
+            raise BadInput(f"{self.path}: expected fields written as 'name: value'")
+        return {_field_name(name): value for name, value in self.content.items() if value is not None}
+
+    def node(self, *place: str | int) -> yaml.Node | None:
+        """The value at a place such as ("rubric", 2), or else the nearest that holds it."""
+        node = self.root
+        for step in place:
+            if isinstance(node, yaml.MappingNode):
+                node = next((value for key, value in node.value if _field_name(key.value) == step), node)
+            elif isinstance(node, yaml.SequenceNode) and isinstance(step, int) and step < len(node.value):
+                node = node.value[step]
+        return node
+
+    def line(self, *place: str | int) -> int:
+        node = self.node(*place)
+        return node.start_mark.line + 1 if node else 1
+
+    def rest_of_line(self, node: yaml.Node) -> str:
+        """What follows a value on its last line, such as a comment."""
+        return "".join(self.lines[node.end_mark.line : node.end_mark.line + 1])[node.end_mark.column :]
+
+
+def parse_document(text: str | bytes, path: Path) -> Document:
     try:
-        content = yaml.load(text, _Loader)
+        loader = _Loader(text)
+        root = loader.get_single_node()
+        content = root and loader.construct_document(root)  # type: ignore[no-untyped-call]
+        decoded = text if isinstance(text, str) else text.decode(loader.encoding or "utf-8")
+        return Document(path, content, root, decoded.removeprefix("\ufeff").splitlines())
     except yaml.MarkedYAMLError as error:
         line = f" line {error.problem_mark.line + 1}:" if error.problem_mark else ""
         raise BadInput(f"{path}:{line} {error.problem}") from None
     except yaml.YAMLError:
         raise BadInput(f"{path}: not UTF-8 text; save it as UTF-8") from None
-    if not isinstance(content, dict):
-        raise BadInput(f"{path}: expected fields written as 'name: value'")
-    return {_field_name(name): value for name, value in content.items() if value is not None}
 
 
 def validate(shape: type[T], content: object, where: object) -> T:
@@ -97,8 +136,13 @@ def validate(shape: type[T], content: object, where: object) -> T:
     try:
         return TypeAdapter(shape).validate_python(content)
     except ValidationError as error:
-        known = getattr(shape, "model_fields", {})
-        raise BadInput(f"{where}: " + "; ".join(_explain(e, known) for e in error.errors())) from None
+        raise BadInput(f"{where}: " + "; ".join(cause for _, cause in causes(shape, error))) from None
+
+
+def causes(shape: type, error: ValidationError) -> list[tuple[tuple[str | int, ...], str]]:
+    """The place of each fault, and its field and cause in words."""
+    known = getattr(shape, "model_fields", {})
+    return [(fault["loc"], _explain(fault, known)) for fault in error.errors()]
 
 
 def _explain(error: ErrorDetails, known_fields: dict[str, Any]) -> str:

@@ -17,6 +17,7 @@ FLOW = (
     "grading",
     "exchange",
     "board",
+    "evals",
     "pages",
     "orchestration",
     "cli",

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from benchouse_pipeline.cli import board, export, grading, layer, run, season, serve, site, ui
+from benchouse_pipeline.cli import board, evals, export, grading, layer, run, season, serve, site, ui
 from benchouse_pipeline.cli.terminal import printable
 from benchouse_pipeline.errors import BadInput, CheckFailed
 
@@ -24,6 +24,7 @@ for commands in (board.app, site.app, serve.app):
 season.app.add_typer(export.app)
 app.add_typer(season.app, name="season")
 app.add_typer(layer.app, name="layer")
+app.add_typer(evals.app, name="evals")
 
 
 def _print_version(wanted: bool) -> None:

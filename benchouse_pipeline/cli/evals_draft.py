@@ -1,0 +1,5 @@
+"""`benchouse evals draft`."""
+
+import typer
+
+app = typer.Typer()

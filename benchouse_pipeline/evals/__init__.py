@@ -1,0 +1,1 @@
+"""A user's own evals, on their own warehouse."""
