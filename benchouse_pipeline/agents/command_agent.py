@@ -171,8 +171,8 @@ class CommandSpec(SandboxedSpec):
 
     def _require_shown(self, copy: Path, executable: Path, software: list[Path]) -> None:
         """A program that lacked its own script would miss every question."""
-        named = [*self._arguments()[:1], *([executable.relative_to(copy)] if executable.is_relative_to(copy) else [])]
-        for name in map(Path, named):
+        own = [executable.relative_to(copy)] if executable.is_relative_to(copy) else []
+        for name in (*map(Path, self._arguments()[:1]), *own):
             # Unlike Path, these take an argument of any length.
             exists, copied = os.path.isfile(self.folder / name), os.path.isfile(copy / name)  # noqa: PTH113
             is_shown = any(map(name.is_relative_to, software)) if name.is_absolute() else copied

@@ -80,7 +80,7 @@ class Program:
         if lent:
             task.account.unreported.update(("sql", "trace"))
         output = with_retries(partial(self._attempt, mcp, lent, task), task, self.spec.retries)
-        return take_reply(output, task, self.spec, dialect=lent and lent.engine)
+        return take_reply(output, task, self.spec, dialect=lent.engine if lent else None)
 
     def _attempt(self, mcp: "McpHost | None", lent: Warehouse | None, task: Task) -> str:
         clock, hosts, writable = task.tools.clock, list(self.hosts), list[Path]()

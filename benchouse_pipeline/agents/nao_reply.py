@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from pydantic import Field
+from pydantic import Field, TypeAdapter
 
 from benchouse_pipeline.agents.interface import AgentError, Clarification, Task
 from benchouse_pipeline.agents.remote_account import add_calls, reported_call, reported_result, reported_sql
@@ -21,11 +21,13 @@ class _Rows(Lenient):
     row_count: int = 0
 
 
+_ROWS = TypeAdapter[_Rows | None](IfReadable[_Rows])
+
+
 class _Call(Lenient):
     tool: str = Field(alias="toolName")
     args: IfReadable[dict[str, Any]] = None
     result: Any = None
-    rows: IfReadable[_Rows] = Field(None, alias="result")
 
 
 class _Run(Lenient):
@@ -51,11 +53,12 @@ def _traced(call: _Call) -> ToolCall:
     compiled = call.result.get("compiled_sql") if isinstance(call.result, dict) else None
     sql = compiled or (call.args or {}).get("sql_query")
     if call.tool in QUERIES and isinstance(sql, str):
-        return reported_sql(sql, result=_result(call.rows), error=error, via=call.tool)
+        return reported_sql(sql, result=_result(call.result), error=error, via=call.tool)
     return reported_call(call.tool, call.args, output=call.result, error=error)
 
 
-def _result(rows: _Rows | None) -> QueryResult | None:
+def _result(returned: object) -> QueryResult | None:
+    rows = _ROWS.validate_python(returned)
     if rows is None:
         return None
     return reported_result(

@@ -19,6 +19,8 @@ MAX_CONNECTIONS = 128
 MAX_REFUSALS_KEPT = 5
 
 Stream = tuple[asyncio.StreamReader, asyncio.StreamWriter]
+# From a connection inside to the one outside that it leads to.
+Route = Callable[[Stream], Awaitable[Stream]]
 
 
 class Host(NamedTuple):
@@ -84,7 +86,7 @@ class Exits:
             thread.join()
 
     async def _serve(self, listeners: Sequence[socket.socket], done: asyncio.Event) -> None:
-        routes = [*(partial(self._straight, host) for host in self._direct.values()), self._proxied]
+        routes: list[Route] = [*(partial(self._straight, host) for host in self._direct.values()), self._proxied]
         servers = [
             await asyncio.start_server(partial(self._accept, route), sock=listener)
             for route, listener in zip(routes, listeners, strict=True)
@@ -99,9 +101,7 @@ class Exits:
         # A transport lets go of its socket on the next turn of the loop.
         await asyncio.sleep(0)
 
-    def _accept(
-        self, route: Callable[[Stream], Awaitable[Stream]], reader: asyncio.StreamReader, writer: asyncio.StreamWriter
-    ) -> None:
+    def _accept(self, route: Route, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         if len(self._connections) >= MAX_CONNECTIONS:
             writer.transport.abort()
             return
@@ -170,7 +170,7 @@ async def _connect(host: Host) -> Stream:
     return reader, writer
 
 
-async def _carry(route: Callable[[Stream], Awaitable[Stream]], inside: Stream) -> None:
+async def _carry(route: Route, inside: Stream) -> None:
     with closing(inside[1]), suppress(OSError, EOFError, ValueError, asyncio.LimitOverrunError):
         outside = await route(inside)
         with closing(outside[1]):

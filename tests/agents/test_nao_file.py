@@ -48,6 +48,15 @@ def test_another_release_layer_or_host_is_another_run(tmp_path):
     assert nao(tmp_path, manifest="layer.json").semantic_layer == "metricflow"
 
 
+def test_rows_are_kept_in_the_order_of_their_columns_and_unreadable_ones_cost_no_answer():
+    results = [{"columns": ["b", "a"], "data": [{"a": 1, "b": 2}], "row_count": 5}, {"data": "?"}]
+    calls = [{"toolName": "execute_sql", "args": {"sql_query": "select"}, "result": result} for result in results]
+    task = Mock(account=Account())
+    assert take_run(Reply("nao", 200, json.dumps({"text": "Two.", "toolCalls": calls})), task) == "Two."
+    kept, unread = (call.result for call in task.account.calls)
+    assert kept.rows == [[2, 1]] and kept.cut and unread is None
+
+
 def test_the_example_has_a_price_and_a_provider():
     spec = read_agent(ROOT / "examples/agents/nao.yml")
     assert spec.priced() and spec.model_provider() == "anthropic"
