@@ -17,6 +17,7 @@ from benchouse_pipeline.gateway.tables import Table
 
 # DuckDB's own limit is soft. Set below the hard one, it mostly fails first, and the process survives.
 SOFT_MEMORY_SHARE = 0.7
+BATCH_ROWS = 64
 _DENIED_FILE = re.compile(r'Cannot access \w+ "(.*)"')
 
 
@@ -65,5 +66,6 @@ class DuckDBSession(Session):
 
 
 def _stream(cursor: duckdb.DuckDBPyConnection) -> Iterator[tuple[Any, ...]]:
-    while batch := cursor.fetchmany(64):
+    while len(batch := cursor.fetchmany(BATCH_ROWS)) == BATCH_ROWS:
         yield from batch
+    yield from batch

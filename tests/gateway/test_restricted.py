@@ -67,23 +67,21 @@ USES = [
 ]
 
 
-def probes(engine):
-    schema = "public" if engine == "postgres" else "main"
-    return st.builds(
-        lambda use, value, source: use.format(value=value, source=source.format(schema=schema)),
-        *map(st.sampled_from, (USES, VALUES, SOURCES)),
-    )
+def probe(engine, use, value, source):
+    return use.format(value=value, source=source.format(schema="public" if engine == "postgres" else "main"))
 
 
 def test_no_outcome_depends_on_a_restricted_value(pair, engine):
-    @settings(derandomize=True, deadline=None, database=None, max_examples=400 if engine == "postgres" else 80)
-    @given(probes(engine))
     def check(sql):
         one, another = (outcome(gateway, sql) for gateway in pair)
         assert one == another
         assert not any(mark in one and mark not in sql for mark in MARKS)
 
-    check()
+    # Most mixtures are another engine's syntax, so each source and each value is also tried by itself.
+    for value, source in [*(("*", source) for source in SOURCES), *((value, SOURCES[0]) for value in VALUES)]:
+        check(probe(engine, USES[0], value, source))
+    seeded = settings(derandomize=True, deadline=None, database=None, max_examples=400 if engine == "postgres" else 50)
+    seeded(given(st.builds(probe, st.just(engine), *map(st.sampled_from, (USES, VALUES, SOURCES))))(check))()
 
 
 def test_the_probes_do_find_values_that_are_not_restricted(pair):
