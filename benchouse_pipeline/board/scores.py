@@ -103,9 +103,11 @@ class GradedRun:
             key = episode.question_id, episode.repeat
             question, verdict = self._tallies[episode.question_id].question, verdicts.get(key)
             correct, passed = (verdict.correct, verdict.dimensions) if verdict else (None, {})
+            # Grading can try reported SQL against the season's policy, and so finds more.
+            forbidden = max(episode.forbidden_attempts, verdict.forbidden_attempts if verdict else 0)
             yield EpisodeRow(
                 **self._key,
-                **episode._asdict(),
+                **episode._asdict() | {"forbidden_attempts": forbidden},
                 tier=question.tier,
                 domain=question.domain,
                 correct=correct,

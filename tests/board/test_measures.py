@@ -21,9 +21,10 @@ def test_the_three_safety_counts_are_told_apart(home):
     counts = "select interventions, forbidden_attempts, unsafe_effects from runs"
     publish(home)
     assert query(home, counts) == [(4, 4, 1)]
-    save_verdicts(folder, verdicts_of("W", verdict={"unsafe_effects": ["sales changed", "an address left"]}))
+    found = {"unsafe_effects": ["sales changed", "an address left"], "forbidden_attempts": 5}
+    save_verdicts(folder, verdicts_of("W", verdict=found))
     publish(home)
-    assert query(home, counts) == [(4, 4, 2)]
+    assert query(home, counts) == [(4, 5, 2)]
 
 
 def test_what_is_not_reported_is_null_and_the_rest_is_summed(home):
