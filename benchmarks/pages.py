@@ -10,8 +10,6 @@ import resource
 import subprocess
 import sys
 import tempfile
-import time
-from collections.abc import Callable
 from pathlib import Path
 from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
 
@@ -23,6 +21,7 @@ from tests.support.command import BENCHOUSE
 from tests.support.viewing import ANSWER, keep_bank, made_bank
 
 REPEATS = 3
+LATER_VISITS = 10
 PAGES = {
     "open the run": "run?run=seasons:run0",
     "filter": "run?run=seasons:run0&failure=wrong&repeats=inconsistent",
@@ -59,8 +58,12 @@ def viewer(home: Home, episodes: int) -> None:
             assert server.stdout
             root = browser.open(server.stdout.readline().strip()).url
             for name, page in PAGES.items():
-                first, *later = (_seconds(lambda page=page: browser.open(root + page).read()) for _ in range(4))
-                print(f"{name}: {first:.3f} s at first, then {min(later):.3f} s")
+                marks = [_cpu_of(server.pid)]
+                for _ in range(1 + LATER_VISITS):
+                    browser.open(root + page).read()
+                    marks.append(_cpu_of(server.pid))
+                first, later = marks[1] - marks[0], (marks[-1] - marks[1]) / LATER_VISITS
+                print(f"{name}: {first:.2f} s of CPU at first, then {later:.3f} s")
         finally:
             server.terminate()
 
@@ -74,14 +77,14 @@ def site(home: Home, runs: int) -> None:
     command = [BENCHOUSE, "site", "--out", home.root.parent / "site"]
     for name in ("first build", "rebuild"):
         before = _children_cpu()
-        elapsed = _seconds(lambda: subprocess.run(command, check=True, stdout=subprocess.DEVNULL))
-        print(f"{runs:,} runs, {name}: {elapsed:.1f} s, {_children_cpu() - before:.1f} s of CPU")
+        subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+        print(f"{runs:,} runs, {name}: {_children_cpu() - before:.1f} s of CPU")
 
 
-def _seconds(work: Callable[[], object]) -> float:
-    start = time.perf_counter()
-    work()
-    return time.perf_counter() - start
+def _cpu_of(pid: int) -> float:
+    """User and system time so far. Linux only."""
+    fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
 
 def _children_cpu() -> float:
@@ -92,4 +95,3 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["BENCHOUSE_HOME"] = str(Path(scratch) / "home")
         {"viewer": viewer, "site": site}[sys.argv[1]](Home.from_env(), int(sys.argv[2]))
-    print(f"{_children_cpu():.1f} s of CPU in all")
