@@ -1,7 +1,7 @@
 from html.parser import HTMLParser
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from benchouse_pipeline.pages.viewer.markup import MAX_BRACKETS, MAX_COLOURED_CHARACTERS, markdown, sql
@@ -64,6 +64,7 @@ def test_what_is_not_formatted_can_still_be_read(text):
 
 @settings(derandomize=True, max_examples=120, deadline=None)
 @given(st.lists(st.sampled_from(PIECES), max_size=14).map("".join))
+@example("[a]()")
 def test_no_answer_gives_an_element_that_can_act(text):
     for tag, attributes in Parsed(markdown(text)).tags:
         assert tag in TAGS

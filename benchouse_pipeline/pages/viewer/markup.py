@@ -31,6 +31,9 @@ class _Renderer(RendererHTML):
         if token.type.startswith("heading_"):
             # So that an answer adds nothing to the page's own outline.
             token.tag, token.attrs = "p", {"class": "heading"} if token.nesting > 0 else {}
+        elif token.type == "link_open" and not token.attrs["href"]:
+            # An empty address is never validated, and would lead to the viewer's own page.
+            token.attrs = {}
         elif token.type == "link_open":
             token.attrs |= {"title": token.attrs["href"], "target": "_blank", "rel": "noopener noreferrer"}
         elif token.type == "table_open":
