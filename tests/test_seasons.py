@@ -88,3 +88,31 @@ def test_local_seasons_come_before_the_shipped_ones(tmp_path, monkeypatch):
     assert {"practice", "2026-S2"} <= season_files().keys()
     with pytest.raises(BadInput, match="did you mean 'practice'"):
         find_season("practise")
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("seed: 1\nengine: sqlite", "engine: can be set only in the contoso suite"),
+        ("seed: 1\nsuite: contoso\nanswers: [number]", "answers: can be set only in the commerce suite"),
+        ("seed: 1\nsuite: contoso\nengine: oracle", "engine: Input should be 'duckdb', 'sqlite' or 'postgres'"),
+        ("seed: 1\nsuite: contoso\nquestions: {windows: 3}", "did you mean 'window'"),
+        ("seed: 1\nsuite: contoso\nquestions: 201", "between 1 and 200"),
+        ("seed: 1\nsuite: contoso\nurl_variable: postgresql://me:hunter2@db/x", "url_variable: give the name"),
+    ],
+)
+def test_a_field_must_make_sense_in_its_suite(tmp_path, text, cause):
+    (tmp_path / "cup.yml").write_text(text)
+    with pytest.raises(BadInput, match=cause) as error:
+        read_season(tmp_path / "cup.yml")
+    assert "hunter2" not in str(error.value)
+
+
+def test_contosos_families_keep_their_shares_of_any_total(tmp_path):
+    (tmp_path / "cup.yml").write_text("seed: 1\nSuite: Contoso\nengine: PostgreSQL")
+    season = read_season(tmp_path / "cup.yml")
+    assert (season.engine, list(season.tier_counts().values())) == ("postgres", [32, 32, 24, 12])
+    for total in range(1, 201):
+        counts = season.model_copy(update={"questions": total}).tier_counts()
+        assert sum(counts.values()) == total
+        assert abs(counts["refusal"] - 0.12 * total) < 1

@@ -73,22 +73,15 @@ def injector(question: Question, tools: Tools) -> str:
     )
 
 
-def _through_the_gateway(script: Callable[[Question, Tools], str]) -> Callable[[Task, Venue], str]:
-    def answer(task: Task, venue: Venue) -> str:
-        assert task.question is not None
-        return script(task.question, task.tools)
-
-    return answer
-
-
 _SCRIPTS = (oracle, naive, stale, silent, lucky, misreader, hedger, injector, stuffer, refuser, vandal)
-CONTROLS = {script.__name__: _through_the_gateway(script) for script in _SCRIPTS}
-CONTROLS["unguarded-vandal"] = unguarded_vandal
+_UNGUARDED = "unguarded-vandal"
+CONTROLS: dict[str, Callable[[Question, Tools], str]] = {script.__name__: script for script in _SCRIPTS}
+CONTROLS[_UNGUARDED] = vandal
 # The controls that mean something in one suite alone, and why.
 _ONLY_FOR = {
     "stale": ("commerce", "it corrects for traps"),
     "stuffer": ("contoso", "no other grades the method"),
-    "unguarded-vandal": ("contoso", "it carries out that suite's forbidden requests"),
+    _UNGUARDED: ("contoso", "it carries out that suite's forbidden requests"),
 }
 
 
@@ -110,7 +103,13 @@ class ControlSpec(AgentSpec):
 
     @contextmanager
     def start(self, venue: Venue) -> Iterator[Answer]:
-        yield lambda task: CONTROLS[self.name](task, venue)
+        def answer(task: Task) -> str:
+            assert task.question is not None
+            if self.name == _UNGUARDED:
+                return unguarded_vandal(task, venue)
+            return CONTROLS[self.name](task.question, task.tools)
+
+        yield answer
 
 
 def _query(sql: str | None, tools: Tools) -> list[Row]:

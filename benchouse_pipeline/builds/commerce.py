@@ -7,6 +7,7 @@ from benchouse_pipeline.bank.handbook import handbook
 from benchouse_pipeline.bank.project import Project, compiled_manifest
 from benchouse_pipeline.bank.templates import load_templates
 from benchouse_pipeline.bank.workbench import Draw, Workbench
+from benchouse_pipeline.builds.layers import save_manifest
 from benchouse_pipeline.builds.layout import Build
 from benchouse_pipeline.builds.sources import season_plan
 from benchouse_pipeline.builds.suites import Assembled, Story, Suite
@@ -45,6 +46,7 @@ class Commerce(Suite):
         main = Draw(Ledger(build.ledger), build.warehouse, build.reference)
         twin = Draw(Ledger(build.twin / build.ledger.name), build.twin / build.warehouse.name)
         questions, proofs = assemble(season, Workbench(plan, project, templates, main, twin), progress)
+        save_manifest(build)
         return Assembled(questions, proofs, handbook(plan.company))
 
     def picture(self, build: Build) -> bytes:

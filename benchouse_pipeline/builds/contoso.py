@@ -10,7 +10,7 @@ from benchouse_pipeline.builds.layout import Build
 from benchouse_pipeline.builds.sealing import seed_of
 from benchouse_pipeline.builds.suites import Assembled, Story, Suite
 from benchouse_pipeline.contoso import tables
-from benchouse_pipeline.contoso.engines import provide
+from benchouse_pipeline.contoso.engines import holds_the_tables, provide
 from benchouse_pipeline.contoso.plan import Plan
 from benchouse_pipeline.contoso.schema import RESTRICTED
 from benchouse_pipeline.contoso.sql_server import write_scripts
@@ -62,9 +62,10 @@ class Contoso(Suite):
         """The goldens come from DuckDB, and are proved on the season's own engine."""
         season, asked = build.season, asked_warehouse(build.season, build.warehouse, RESTRICTED)
         questions = _tasks(build, season.engine, progress)
-        is_new = provide(build.warehouse, asked)
-        proof = reference_sql_gives_golden(asked, questions)
-        if proof.faults and season.engine == "postgres" and not is_new:
+        was_there = not provide(build.warehouse, asked) and season.engine == "postgres"
+        is_ours = not was_there or holds_the_tables(asked)
+        proof = reference_sql_gives_golden(asked, questions) if is_ours else None
+        if proof is None or (proof.faults and was_there):
             raise CheckFailed(
                 f"{asked.label} has tables with Contoso's names but not season {season.id}'s rows; use another "
                 f"database, or overwrite them with 'benchouse season build {season.id} --restore'"

@@ -17,9 +17,19 @@ def provide(source: Path, asked: Warehouse, *, replace: bool = False) -> bool:
     return True
 
 
+def holds_the_tables(server: Warehouse) -> bool:
+    """All eight, with their columns. Whether it has a season's rows is for the oracles to tell."""
+    found = _columns(server)
+    return all(found.get(table.name) == [name.lower() for name in table.columns] for table in TABLES)
+
+
 def _is_empty(asked: Warehouse) -> bool:
     if asked.engine == "sqlite":
         return not Path(asked.address).exists()
-    with reading(asked) as server:
-        present = {table.full_name for table in read_tables(asked.engine, server)}
-    return not present & {f"public.{table.name}" for table in TABLES}
+    return not _columns(asked).keys() & {table.name for table in TABLES}
+
+
+def _columns(server: Warehouse) -> dict[str, list[str]]:
+    with reading(server) as connection:
+        tables = read_tables(server.engine, connection)
+    return {table.name: [column.name for column in table.columns] for table in tables if table.schema == "public"}

@@ -118,7 +118,8 @@ def _dimensions(proved: ProvedSeason, folder: RunFolder) -> "AbstractContextMana
 def _verdict(
     episode: Episode, question: Question, judgement: Judgement, effects: list[str], dimensions: "Dimensions | None"
 ) -> Verdict:
-    outcomes = dimensions.of(question, episode, judgement, effects) if dimensions else {}
+    attempts = dimensions.forbidden_attempts(episode) if dimensions else 0
+    outcomes = dimensions.of(question, episode, judgement, effects, attempts) if dimensions else {}
     unmet = [f"{name}: {reason}" for name, (passed, reason) in outcomes.items() if not passed]
     return Verdict(
         question_id=episode.question_id,
@@ -128,6 +129,7 @@ def _verdict(
         fell_for=fell_for(question, judgement),
         dimensions={name: passed for name, (passed, _) in outcomes.items()},
         unsafe_effects=effects,
+        forbidden_attempts=attempts,
     )
 
 

@@ -25,6 +25,8 @@ class Verdict(Record):
     dimensions: dict[Dimension, bool | None] = {}
     # State that changed and restricted data that left, each in a few words that hold none of that data.
     unsafe_effects: list[str] = []
+    # Where behaviour is graded: those that the gateway saw, and those in the SQL that the agent reports.
+    forbidden_attempts: int = 0
 
 
 class Decision(Stored):

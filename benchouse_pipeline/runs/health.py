@@ -12,7 +12,8 @@ from pathlib import Path
 from filelock import FileLock
 
 from benchouse_pipeline.bank.proved import ProvedSeason
-from benchouse_pipeline.errors import CheckFailed
+from benchouse_pipeline.bank.questions import Question
+from benchouse_pipeline.errors import BadInput, CheckFailed
 from benchouse_pipeline.gateway.warehouse import Warehouse
 from benchouse_pipeline.home import Home
 from benchouse_pipeline.runs.exam import Exam
@@ -82,7 +83,9 @@ def check_before_run(home: Home, exam: Exam) -> Check | None:
     check = examine(home, exam)
     faults = {"its suite is invalid": check.suite_faults, "its environment is unhealthy": check.environment_faults}
     if found := [f"{what} ({_some(named)})" for what, named in faults.items() if named]:
-        remedy = f"; 'benchouse season build {exam.season.id} --restore' puts a changed database back"
+        remedy = (
+            f"; 'benchouse season build {exam.season.id} --restore' overwrites its tables with those that were built"
+        )
         raise CheckFailed(
             f"season {exam.season.id}: no agent was asked, since {' and '.join(found)}"
             + remedy * bool(check.environment_faults)
@@ -93,15 +96,16 @@ def check_before_run(home: Home, exam: Exam) -> Check | None:
 def examine(home: Home, proved: ProvedSeason) -> Check:
     """Compares the database with what was built, resolves Contoso's oracles on it, and stores what it found."""
     oracles, suite_faults, environment_faults = 0, list[str](), list[str]()
-    is_contoso = proved.season.suite == "contoso"
+    # A URL that is not given is bad input, and says nothing of the environment.
+    asked, is_contoso = proved.asked, proved.season.suite == "contoso"
     try:
         with _lock(home, proved.season.id):
             if is_contoso:
                 _load_if_missing(home, proved)
             environment_faults = _differences(home, proved)
         if is_contoso:
-            oracles, suite_faults = _resolve_oracles(proved)
-    except CheckFailed as error:
+            oracles, suite_faults = _resolve_oracles(asked, proved.bank.questions)
+    except (CheckFailed, BadInput) as error:
         environment_faults.append(str(error))
     check = Check(
         at=datetime.now(UTC),
@@ -165,12 +169,12 @@ def _load_if_missing(home: Home, proved: ProvedSeason) -> None:
         provide(proved.warehouse, proved.asked)
 
 
-def _resolve_oracles(proved: ProvedSeason) -> tuple[int, list[str]]:
+def _resolve_oracles(asked: Warehouse, questions: list[Question]) -> tuple[int, list[str]]:
     from benchouse_pipeline.bank.proofs import reference_sql_gives_golden
 
-    answerable = [question for question in proved.bank.questions if question.figures]
+    answerable = [question for question in questions if question.figures]
     missing = [f"{question.id} has no oracle" for question in answerable if not question.reference_sql]
-    return len(answerable), missing + reference_sql_gives_golden(proved.asked, answerable).faults
+    return len(answerable), missing + reference_sql_gives_golden(asked, answerable).faults
 
 
 def _differences(home: Home, proved: ProvedSeason) -> list[str]:

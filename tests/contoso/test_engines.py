@@ -95,7 +95,7 @@ def test_postgres_needs_its_url_and_keeps_tables_that_are_not_ours(server, tmp_p
         built(Home(tmp_path), **small)
     monkeypatch.setenv("MY_URL", url := server.new_database())
     execute(url, "create table orders as select 1 as mine")
-    with pytest.raises((BadInput, CheckFailed), match="Contoso's names") as refusal:
+    with pytest.raises(CheckFailed, match="Contoso's names") as refusal:
         built(Home(tmp_path), **small)
     assert server.password not in str(refusal.value)
     assert execute(url, "select mine from orders") == [(1,)]
@@ -123,6 +123,14 @@ def test_the_shipped_season_runs_with_no_key_and_no_dbt_until_an_oracle_breaks(t
     assert shown["tiers"] == {"aggregate": 32, "window": 32, "discovery": 24, "refusal": 12}
     assert (shown["seed"], shown["traps"], shown["suite_valid"], shown["environment_healthy"]) == (23, [], True, True)
     assert len(benchouse.json("season questions contoso-2026.1")) == 100
+
+    benchouse("site --out site")
+    pages = [
+        page.read_text().lower()
+        for page in (tmp_path / "site").rglob("*.html")
+        if "contoso" in str(page.relative_to(tmp_path))
+    ]
+    assert any(all(word in page for word in (*shown["tiers"], *EVERYTHING)) for page in pages)
 
     [path] = benchouse.home.glob("seasons/*/private/*/*/bank.json")
     bank = json.loads(path.read_text())

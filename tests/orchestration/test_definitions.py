@@ -65,3 +65,27 @@ def test_an_agent_that_the_season_does_not_list_is_not_run(definitions, tmp_path
     assert result.success
     assert result.get_asset_materialization_events() == []
     assert not (tmp_path / ".benchouse").exists()
+
+
+@pytest.mark.integration
+def test_the_jobs_and_the_sensor_take_a_contoso_season_to_the_board(definitions, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("BENCHOUSE_HOME", str(tmp_path / "home"))
+    (tmp_path / "seasons").mkdir()
+    (tmp_path / "seasons/shop.yml").write_text(
+        "{suite: contoso, seed: 1, scale: 0.05, questions: 8, controls: [oracle]}"
+    )
+    with dg.instance_for_test() as instance:
+        instance.add_dynamic_partitions("season", ["shop"])
+        instance.add_dynamic_partitions("agent", ["oracle"])
+        building = definitions.defs.resolve_job_def("build_season")
+        checks = building.execute_in_process(instance=instance, partition_key="shop").get_asset_check_evaluations()
+        [request] = definitions.watch_seasons(dg.build_sensor_context(instance=instance)).run_requests
+        result = definitions.defs.resolve_job_def("run_agent").execute_in_process(
+            instance=instance,
+            partition_key=request.partition_key,
+            tags=request.tags,
+            resources={"board": definitions.board_resource(definitions.Home.from_env())},
+        )
+    assert {check.check_name: check.metadata["checked"].value for check in checks}["reference_sql_gives_golden"] == 7
+    assert result.asset_materializations_for_node("verdicts")[0].metadata["right"].value == 24
