@@ -83,8 +83,8 @@ def _by_stdio(desk: "Desk") -> None:
 
     async def talk() -> None:
         server = mcp_server(lambda _: desk)
-        async with stdio_server() as streams:
-            await server.run(*streams, server.create_initialization_options())
+        async with stdio_server() as (reading, writing):
+            await server.run(reading, writing, server.create_initialization_options())
 
     # It reads on a thread that cannot be interrupted, and there is nothing to save.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
