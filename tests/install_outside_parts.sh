@@ -3,7 +3,7 @@
 set -euo pipefail
 
 missing=()
-for need in bwrap:bubblewrap chromium:chromium git:git npm:npm pg_ctlcluster:postgresql; do
+for need in bwrap:bubblewrap chromium:chromium git:git npm:npm openssl:openssl pg_ctlcluster:postgresql; do
     command -v "${need%:*}" >/dev/null || missing+=("${need#*:}")
 done
 if ((${#missing[@]})); then
