@@ -73,27 +73,29 @@ class Anchors:
         described = self.prober.rows(0, f"describe {compiler.select(['*'], frame)}")
         columns = [f"{row(table)}.{quoted(name)}" for name, kind, *_ in described if _ANCHOR_TYPES.fullmatch(kind)]
         samples = {name: self._sample(name) for name in names}
-        # For each column, the sampled anchors that it holds, and the rows that hold them.
-        found = "[count(distinct {0}) filter (where {1}), count(*) filter (where {1})]"
-        items = [found.format(column, among(column, samples[name][0])) for name in names for column in columns]
-        [[rows, *counts]] = self.prober.rows(0, compiler.select(["count(*)", *items], frame))
-        alignments = []
-        for index, name in enumerate(names):
-            held = dict(zip(columns, counts[index * len(columns) :], strict=False))
-            best, (sample, size) = max(held, key=lambda column: held[column][0], default=None), samples[name]
-            if best and held[best][0] > HELD_SHARE * len(sample):
-                alignments.append(Alignment(name, best, held[best][0] == held[best][1], max(rows / size, size / rows)))
+        # The first cell of each row is a blank that every sample holds, so that the same pass counts the rows.
+        cells = ", ".join(["''", *(f"{column}::varchar" for column in columns)])
+        wanted = " union all ".join(
+            f"select {text_literal(name)} as name, unnest([{', '.join(map(text_literal, ['', *sample]))}]) as cell"
+            for name, (sample, _) in samples.items()
+        )
+        cells = compiler.select([f"unnest([{cells}]) as cell", f"unnest(range({len(columns) + 1})) as place"], frame)
+        sql = f"select name, place, count(distinct cell), count(*) from ({cells}) join ({wanted}) using (cell) group by all"
+        counts, alignments = sorted(self.prober.rows(0, sql)), []
+        for name, (sample, size) in samples.items():
+            found = [each[1:] for each in counts if each[0] == name]
+            place, held, rows = max(found[1:], key=lambda each: each[1], default=(0, 0, 0))
+            if held > max(HELD_SHARE * len(sample), len(sample) > 1):
+                ratio = found[0][2] / size
+                alignments.append(Alignment(name, columns[place - 1], held == rows, max(ratio, 1 / ratio)))
         return alignments
 
-    def same_dimensions(self, names: list[str], alignment: Alignment) -> list[tuple[str, str]]:
-        """Pairs of a dimension among `names`, which share their rows, and a reference dimension that it equals."""
+    def same_dimensions(self, frame: Frame, dimensions: dict[str, str], alignment: Alignment) -> list[tuple[str, str]]:
+        """Pairs of one of these `dimensions`, given with their SQL, and a reference dimension that it equals."""
         own = self.reference.compiled
         right = {name: each for name, each in own.dimensions.items() if each.frame.table == alignment.table}
-        theirs: list[tuple[str, str]] = []
-        for name in names:
-            sql = self.measured.dimensions[name].sql
-            theirs += [(name, sql)] + [(name, f"not {holds(sql)}")] * self.measured.results[name].is_boolean
-        frame = self.measured.dimensions[names[0]].frame
+        theirs = list(dimensions.items())
+        theirs += [(name, f"not {holds(sql)}") for name, sql in theirs if self.measured.results[name].is_boolean]
         pairs = self._equal(
             _by_anchor(
                 own.compiler,

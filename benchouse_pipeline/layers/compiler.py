@@ -75,6 +75,7 @@ class Link:
     reads: Reads
     # The ends of which a row of the other end meets one row at most.
     single: frozenset[str]
+    is_declared: bool
     # If it is all equalities: what each end contributes to them.
     operands: dict[str, list[str]]
 
@@ -117,11 +118,11 @@ class Compiler:
         self._expanded: dict[Key, tuple[exp.Expr, int] | Unreadable] = {}
         self._open: list[Key] = []
 
-    def dimension(self, field: Field) -> Expression:
+    def dimension(self, field: Field, seen_from: str | None = None) -> Expression:
         tree = self._expand(field.key)[0].copy()
         if _aggregates(tree):
             raise Unreadable("a dimension that aggregates other rows is not read")
-        return self._on_rows(tree, field.key[0])
+        return self._on_rows(tree, seen_from or field.key[0])
 
     def metric(self, field: Field) -> Formula:
         tree = exp.paren(self._expand(field.key)[0])
@@ -149,7 +150,7 @@ class Compiler:
         if len(others) != 1 or right not in _tables(tree):
             raise Unreadable("its condition must name two tables, one of them the joined one")
         left, reads = others.pop(), self.views.link(tree)
-        ends = zip((left, right), join.relationship.split("_to_"), strict=True)
+        ends = zip((left, right), (join.relationship or "many_to_one").split("_to_"), strict=True)
         operands: dict[str, list[str]] = {left: [], right: []}
         for term in tree.flatten() if isinstance(tree, exp.And) else [tree]:
             sides = {tuple(_tables(side)): side for side in (term.left, term.right)} if isinstance(term, exp.EQ) else {}
@@ -159,7 +160,7 @@ class Compiler:
             for (table,), side in sides.items():
                 operands[table].append(to_sql(side.unnest()))
         single = frozenset(end for end, size in ends if size == "one")
-        return Link(left, right, to_sql(tree), reads, single, operands)
+        return Link(left, right, to_sql(tree), reads, single, join.relationship is not None, operands)
 
     def pairs(self, link: Link, start: str) -> Frame:
         """The pairs of rows that a join makes, seen from one of its ends."""
@@ -195,15 +196,20 @@ class Compiler:
                     links.setdefault(start, []).append((end, link))
         return links
 
-    def _path(self, start: str, wanted: set[str]) -> list[tuple[str, Link]] | None:
+    def paths_from(self, start: str) -> dict[str, list[tuple[str, Link]]]:
+        """The shortest way to each table of which a row of `start` meets one row at most."""
         paths: dict[str, list[tuple[str, Link]]] = {start: []}
         queue = deque([start])
-        while queue and not wanted <= paths.keys():
+        while queue:
             table = queue.popleft()
             for end, link in self._links_from.get(table, []):
                 if end not in paths:
                     paths[end] = [*paths[table], (end, link)]
                     queue.append(end)
+        return paths
+
+    def _path(self, start: str, wanted: set[str]) -> list[tuple[str, Link]] | None:
+        paths = {start: []} if wanted <= {start} else self.paths_from(start)
         if not wanted <= paths.keys():
             return None
         return list({end: link for table in sorted(wanted) for end, link in paths[table]}.items())

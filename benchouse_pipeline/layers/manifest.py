@@ -65,6 +65,7 @@ class Table(_Declared):
     model: str
     means: str
     key: str
+    key_is_text: bool = False
     # A column whose values the raw data holds too, by which another layer's rows are recognised. By default, the key.
     anchor: str | None = None
     # A table can stand for this one only if it reads one of these.
@@ -79,6 +80,10 @@ class Table(_Declared):
     @property
     def first_date(self) -> str:
         return next(name for name, dimension in self.dimensions.items() if dimension.type == "date")
+
+    def is_text(self, column: str) -> bool:
+        """Of its ids."""
+        return column == self.key and self.key_is_text
 
     @property
     def id_columns(self) -> list[str]:

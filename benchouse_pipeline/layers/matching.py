@@ -51,24 +51,30 @@ class Matcher:
             for name in theirs:
                 result = measured.results[name]
                 found[name] = [(other, 0) for other in ours if self.right[other] == result]
-        frames: dict[Frame, list[str]] = {}
-        for name, dimension in measured.dimensions.items():
-            if not found[name] and not measured.results[name].is_empty:
-                frames.setdefault(dimension.frame, []).append(name)
-        joins = [name for name in measured.joins if not found[name] and not measured.results[name].is_empty]
+        spare = [name for name, each in found.items() if not each and not measured.results[name].is_empty]
+        joins, dimensions = ([name for name in spare if name in kind] for kind in (measured.joins, measured.dimensions))
+        measured.follow_joins(dimensions)
+        frames: dict[Frame, dict[str, str]] = {}
+        for name, dimension in [*((name, measured.dimensions[name]) for name in dimensions), *measured.joined]:
+            frames.setdefault(dimension.frame, {})[name] = dimension.sql
         ends = [end for name in joins for end in (measured.joins[name].left, measured.joins[name].right)]
         each = self.anchors.prober.each
         each(self.anchors.alignments, dict.fromkeys([*(frame.table for frame in frames), *ends]))
-        each(lambda names: self._compare_dimensions(names, found), frames.values())
+        for pairs in each(lambda frame: self._compare_dimensions(frame, frames[frame]), frames):
+            for name, candidate in pairs:
+                found[name].append(candidate)
         each(lambda name: self._compare_join(name, found), joins)
         return found
 
-    def _compare_dimensions(self, names: list[str], found: dict[str, Candidates]) -> None:
-        table = self.measured.dimensions[names[0]].frame.table
-        with self.measured.layer.reading(f"table:{table}"):
-            for alignment in self.anchors.alignments(table):
-                for name, other in self.anchors.same_dimensions(names, alignment):
-                    found[name].append((other, alignment.distance))
+    def _compare_dimensions(self, frame: Frame, dimensions: dict[str, str]) -> list[tuple[str, tuple[str, Any]]]:
+        found: list[tuple[str, tuple[str, Any]]] = []
+        with self.measured.layer.reading(f"table:{frame.table}"):
+            for alignment in self.anchors.alignments(frame.table):
+                for name, other in self.anchors.same_dimensions(frame, dimensions, alignment):
+                    is_joined = self.measured.dimensions[name].frame != frame
+                    is_atom = self.anchors.reference.atom_ids[other] is not None
+                    found.append((name, (other, (is_joined, not is_atom, alignment.distance))))
+        return found
 
     def _compare_join(self, name: str, found: dict[str, Candidates]) -> None:
         with self.measured.layer.reading(name):
@@ -86,22 +92,26 @@ class Matcher:
             if scale_between(values, self.right[other].values, unit) is None:
                 continue
             is_foreign = _raw_tables(formula).isdisjoint(reference.table_of(other).recorded_in)
-            if not (is_weak and is_foreign):
+            if not (is_weak and _raw_tables(formula).isdisjoint(_raw_tables(right))):
                 # New and buying customers, for one, are as many over all time.
                 is_unlike = formula.counts_distinct != right.counts_distinct
                 found.append((other, (is_unlike, is_foreign, abs(rows - self.right[other].rows))))
         return found
 
     def totals(self, matches: dict[str, str]) -> Totals:
-        """A right metric that spans tables vouches for its parts."""
-        manifest, own, totals = self.anchors.reference.manifest, self.anchors.reference.compiled, {}
+        """The definitions that are right as a whole. A metric that spans tables vouches for its parts."""
+        manifest, own = self.anchors.reference.manifest, self.anchors.reference.compiled
+        totals: Totals = {}
         for name, other in matches.items():
-            if other in own.metrics and is_number(value := self.measured.results[name].values[0]):
-                totals[other] = (name, value)
+            result = self.measured.results[name]
+            if other in own.metrics:
+                unit = manifest.metrics[own.fields[other].name].unit
+                totals[other] = (name, scale_between(result.values, self.right[other].values, unit) or 1)
+            elif other in own.dimensions and result == self.right[other]:
+                totals[other] = (name, 1)
         for other, (name, _) in list(totals.items()):
             for part in [] if own.metrics[other].whole else manifest.metrics[own.fields[other].name].inputs:
-                key = own.layer.fields[manifest.homes[part], part].id
-                totals.setdefault(key, (name, self.right[key].values[0]))
+                totals.setdefault(own.layer.fields[manifest.homes[part], part].id, (name, 1))
         return totals
 
 

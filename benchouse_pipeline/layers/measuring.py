@@ -1,15 +1,18 @@
 """What each definition of a layer gives, on the warehouse and on the twin."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
 from benchouse_pipeline.layers.compiler import Compiler, Expression, Formula, Frame, Link
 from benchouse_pipeline.layers.neutral import Field, Layer, Unreadable, text_literal
-from benchouse_pipeline.layers.probes import DRAWS, Prober, holds, label
+from benchouse_pipeline.layers.probes import DRAWS, Prober, holds, label, tally_of
 from benchouse_pipeline.layers.views import Reads
 from benchouse_pipeline.storage import Record
 
+# The nearest ones, for each table.
+MAX_JOINED_TABLES = 20
 T = TypeVar("T")
 C = TypeVar("C")
 Values = dict[Expression, list[Any] | Unreadable]
@@ -23,6 +26,11 @@ class Measurement(Record):
     is_boolean: bool = False
     is_empty: bool = False
 
+    @property
+    def totals(self) -> list[Any]:
+        """One figure for each draw."""
+        return [value[-1] if isinstance(value, list) and value else value for value in self.values]
+
 
 @dataclass
 class Measured:
@@ -34,6 +42,8 @@ class Measured:
     joins: dict[str, Link] = field(default_factory=dict)
     fields: dict[str, Field] = field(default_factory=dict)
     results: dict[str, Measurement] = field(default_factory=dict)
+    # Dimensions as other tables see them through joins, such as a product's category on an order line.
+    joined: list[tuple[str, Expression]] = field(default_factory=list)
 
     @property
     def layer(self) -> Layer:
@@ -43,7 +53,19 @@ class Measured:
     def tables(self) -> list[str]:
         """Those on which some metric or dimension lies."""
         rows = [*self.dimensions.values(), *(part for each in self.metrics.values() for part in each.parts)]
-        return list(dict.fromkeys(each.frame.table for each in rows))
+        return list(dict.fromkeys(each.frame.table for each in (*rows, *(each for _, each in self.joined))))
+
+    def follow_joins(self, dimensions: list[str]) -> None:
+        by_table: dict[str, list[str]] = {}
+        for name in dimensions:
+            by_table.setdefault(self.fields[name].key[0], []).append(name)
+        for start in dict.fromkeys(end for link in self.joins.values() for end in (link.left, link.right)):
+            for table in list(self.compiler.paths_from(start))[1 : 1 + MAX_JOINED_TABLES]:
+                for name in by_table.get(self.layer.copies.get(table, table), []):
+                    # A path can lead through a table that is listed as unreadable already.
+                    with suppress(Unreadable):
+                        seen = self.compiler.dimension(replace(self.fields[name], table=table), start)
+                        self.joined.append((name, seen))
 
 
 def _compiled(layer: Layer, definitions: Iterable[tuple[str, T]], compile_one: Callable[[T], C]) -> dict[str, C]:
@@ -81,8 +103,8 @@ def _value(values: Values, expression: Expression) -> list[Any]:
 
 def _dimension_probe(dimension: Expression) -> Expression:
     sql = dimension.sql
-    flag = holds(f"try_cast({sql} as boolean)")
-    counts = f"count(*), count({sql}), sum(hash({label(sql)})::hugeint), sum(if(typeof({sql}) = 'BOOLEAN', {flag}::int, null))"
+    trues = f"sum(if(typeof({sql}) = 'BOOLEAN', {holds(f'try_cast({sql} as boolean)')}::int, null))"
+    counts = f"count(*), count({sql}), {tally_of(sql)}, {trues}"
     return Expression(dimension.frame, f"[{counts}]::hugeint[]")
 
 
@@ -99,7 +121,7 @@ def _join_probes(compiler: Compiler, link: Link) -> list[Expression]:
     """Its pairs, then for each end that it declares single, how many of that end's keys repeat."""
     keys = [f"hash({label(operand)})::hugeint" for operand in link.operands.get(link.left, [])]
     probes = [Expression(compiler.pairs(link, link.left), f"[count(*), sum({' + '.join(keys) or 0})]::hugeint[]")]
-    for end in sorted(link.single & link.operands.keys()):
+    for end in sorted(link.single & link.operands.keys()) if link.is_declared else []:
         known = " and ".join(f"({operand}) is not null" for operand in link.operands[end])
         key, frame = f"row({', '.join(link.operands[end])})", compiler.bare(end)
         repeats = f"count(*) filter (where {known}) - count(distinct {key}) filter (where {known})"

@@ -36,6 +36,7 @@ _FIELDS = {
     "saved_queries": ("name", "description", "label", "query_params"),
     "time_spines": ("primary_column", "custom_granularities"),
 }
+_INPUTS = ("numerator", "denominator", "metrics", "metric", "base_metric", "conversion_metric")
 _ARGUMENTS = r"""\((?:[\s,\[\]]|\w+\s*=|'\w*'|"\w*"|True|False)*+\)"""
 _PLAIN_CALL = re.compile(
     rf"\{{\{{\s*(?:Dimension|TimeDimension|Entity|Metric)\s*{_ARGUMENTS}(?:\.(?:grain|date_part){_ARGUMENTS})*\s*\}}\}}"
@@ -47,7 +48,7 @@ for _name in ("metricflow", "metricflow_semantics", "metricflow_semantic_interfa
     logging.getLogger(_name).setLevel(logging.CRITICAL)
 
 
-class _Client:
+class PlanningClient:
     """The engine only plans, so this is all that it asks of a client."""
 
     sql_engine_type = SqlEngine.DUCKDB
@@ -93,9 +94,20 @@ class MetricEngine:
                 raise QueryError(f"The layer cannot be run: {reason_of(error)}") from None
 
 
+def _with_named_inputs(value: object, is_input: bool = False) -> object:
+    """dbt lets a metric's input be only a name, and spells it out before MetricFlow sees it."""
+    if isinstance(value, dict):
+        return {key: _with_named_inputs(item, key in _INPUTS) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_with_named_inputs(item, is_input) for item in value]
+    return {"name": value} if is_input and isinstance(value, str) else value
+
+
 def _semantic_manifest(found: Definitions, layer: Layer) -> dict[str, Any]:
     def kept(kind: str, index: int, entry: Entry) -> Entry:
         fields = {key: entry[key] for key in _FIELDS[kind] if key in entry}
+        if "type_params" in entry:
+            fields["type_params"] = _with_named_inputs(entry["type_params"])
         if "table" in entry:
             alias = f"{kind}_{index}"
             layer.views[_SCHEMA, alias] = f"select * from {entry['table']}"
@@ -122,7 +134,7 @@ def open_engine(path: Path) -> MetricEngine:
             lookup = SemanticManifestLookup(
                 parse_manifest_from_dbt_generated_manifest(json.dumps(manifest, default=str))
             )
-            engine = MetricFlowEngine(lookup, cast(SqlClient, _Client()))
+            engine = MetricFlowEngine(lookup, cast(SqlClient, PlanningClient()))
     except Exception as error:  # As above.
         cause = " ".join(str(error).split())[:MAX_ERROR_CHARACTERS]
         raise BadInput(f"{path}: MetricFlow does not accept it: {cause}") from None

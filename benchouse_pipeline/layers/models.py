@@ -7,7 +7,6 @@ from pathlib import PurePosixPath
 from typing import Any, TypeVar
 
 import sqlglot
-from sqlglot.tokens import TokenType
 
 from benchouse_pipeline.errors import CheckFailed
 from benchouse_pipeline.gateway.children import Child
@@ -102,14 +101,14 @@ def relation(call: object, folder: Folder) -> str:
     names = re.findall(r"""(?<![=\w])\s*['"]([^'"]+)['"]""", found[2]) if found else []
     if not found or len(names) not in ((1, 2) if found[1] == "ref" else (2,)):
         raise Unreadable(f"its model must be ref('name') or source('source', 'table'), not {call!r}")
-    parts = (SCHEMA, names[-1]) if found[1] == "ref" else _sources(folder).get(".".join(names), names)
+    parts = (SCHEMA, names[-1]) if found[1] == "ref" else _sources(folder).get(".".join(names), (names[0], names[-1]))
     return ".".join(map(quoted, parts))
 
 
 def _statements(text: str) -> Iterator[str]:
     start = None
     for token in sqlglot.tokenize(text, "duckdb"):
-        if token.token_type != TokenType.SEMICOLON:
+        if token.token_type != sqlglot.TokenType.SEMICOLON:
             start = token.start if start is None else start
         elif start is not None:
             yield text[start : token.start]
@@ -122,7 +121,7 @@ def _add_views(folder: Folder, file: File, text: str) -> None:
     """A file that creates nothing is a dbt model."""
     views, statements = folder.layer.views, list(_statements(text))
     for found in filter(None, map(_CREATE.match, statements)):
-        *_, schema, name = ["", *found[1].replace('"', "").lower().split(".")]
+        schema, name = f".{found[1]}".replace('"', "").lower().split(".")[-2:]
         views[schema, name] = f"select * from ({found[3]}\n) as named{found[2]}" if found[2] else found[3]
     if any(re.match(r"create\s+(or\s+replace\s+)?semantic\s+view", each, re.IGNORECASE) for each in statements):
         raise Unreadable("CREATE SEMANTIC VIEW is not read; give the view as YAML")

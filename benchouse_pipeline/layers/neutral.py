@@ -6,10 +6,10 @@ without a table is the field's own table's. Names ignore letter case.
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import Any, Literal
 
 from sqlglot.errors import SqlglotError
 
@@ -91,10 +91,11 @@ class Join:
     right: str
     # `${TABLE}` is the left one.
     on: str
-    relationship: str = "many_to_one"
+    # None where the layer does not say. It is then followed from left to right, and not checked.
+    relationship: str | None = None
 
     def __post_init__(self) -> None:
-        if not re.fullmatch("(one|many)_to_(one|many)", self.relationship):
+        if self.relationship and not re.fullmatch("(one|many)_to_(one|many)", self.relationship):
             raise Unreadable(f"{self.relationship!r} is not a relationship")
 
 
@@ -113,6 +114,8 @@ class Layer:
     views: dict[Key, str | Unreadable] = field(default_factory=dict)
     # A condition that holds in every query that starts from the table.
     always: dict[str, str] = field(default_factory=dict)
+    # For a table that is only another's name in a join: that other.
+    copies: dict[str, str] = field(default_factory=dict)
     fields: dict[Key, Field] = field(default_factory=dict)
     # These four are by id.
     joins: dict[str, Join] = field(default_factory=dict)
@@ -170,24 +173,27 @@ class Layer:
         while self.has_table(alias):
             alias += "_"
         self.add_table(alias, f"${{{table}.SQL_TABLE_NAME}}")
+        self.copies[alias.lower()] = table.lower()
+        if table.lower() in self.always:
+            self.always[alias.lower()] = self.always[table.lower()]
         for original in [each for each in self.fields.values() if each.key[0] == table.lower()]:
             self.add(replace(original, table=alias, is_hidden=True))
         return alias
 
     @property
     def size(self) -> int:
-        return sum(map(len, (self.fields, self.joins, self.queries, self.instructions, self.unreadable)))
+        return len(self.fields) + len(self.joins) + len(self.queries) + len(self.instructions) + len(self.unreadable)
 
     def _make_room(self) -> None:
         if self.size >= MAX_DEFINITIONS:
             raise BadInput(f"the layer has more than the limit of {MAX_DEFINITIONS:,} definitions")
 
 
-def _unused(name: str, taken: dict[str, str] | dict[str, Join] | dict[str, Query]) -> str:
+def _unused(name: str, taken: Mapping[str, object]) -> str:
     return f"{name} ({len(taken) + 1})" if name in taken else name
 
 
-def listed(value: object) -> list:  # type: ignore[type-arg]
+def listed(value: object) -> list[Any]:
     """A field that may be left out, or hold one item in place of a list."""
     return value if isinstance(value, list) else [] if value is None else [value]
 

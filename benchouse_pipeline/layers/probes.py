@@ -35,7 +35,7 @@ class Prober:
         except QueryError as error:
             if self.clock.left <= 0:
                 raise BadInput(f"the layer's SQL took more than the limit of {MAX_SECONDS // 60} minutes") from None
-            raise Unreadable(reason_of(error)) from None
+            raise Unreadable(reason_of(error).replace('"$', '"')) from None
 
     def each(self, work: Callable[[T], R], tasks: Iterable[T]) -> list[R]:
         return list(self.pool.map(work, tasks))
@@ -104,6 +104,11 @@ def label(sql: str) -> str:
 def labels_of(sql: str) -> str:
     """An aggregate: a number that stands for the set of a dimension's values, and that a double holds exactly."""
     return f"(bit_xor(distinct hash({label(sql)})) >> 12)"
+
+
+def tally_of(sql: str) -> str:
+    """The same for its values and how often it gives each."""
+    return f"(sum(hash({label(sql)})::hugeint) % {2**52})"
 
 
 def holds(sql: str) -> str:

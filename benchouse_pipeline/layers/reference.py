@@ -32,7 +32,9 @@ def reference_layer(manifest: Manifest) -> Layer:
         for metric_name, metric in table.metrics.items():
             layer.add(Field(name, metric_name, "metric", metric_sql(manifest, metric)))
         for other, column in table.joins.items():
-            layer.add_join(Join(name, other, f"{column} = ${{{other}.TABLE}}.{manifest.tables[other].key}"))
+            layer.add_join(
+                Join(name, other, f"{column} = ${{{other}.TABLE}}.{manifest.tables[other].key}", "many_to_one")
+            )
     return layer
 
 

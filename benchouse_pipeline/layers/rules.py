@@ -1,7 +1,7 @@
 """Which of a season's rules a layer applies.
 
 A rule has no value of its own. A layer applies it if one of its definitions is right where missing the rule would
-make it wrong: in total, or on the rows that the trap touches.
+make it wrong: as a whole, or on the rows that the trap touches.
 """
 
 from contextlib import closing
@@ -9,47 +9,15 @@ from dataclasses import dataclass, field
 
 from benchouse_pipeline.layers.anchors import Alignment, Anchors, among
 from benchouse_pipeline.layers.compiler import Frame
-from benchouse_pipeline.layers.manifest import Unit
+from benchouse_pipeline.layers.manifest import Metric, Unit
 from benchouse_pipeline.layers.neutral import Unreadable
 from benchouse_pipeline.layers.probes import DRAWS
-from benchouse_pipeline.layers.units import SCALES, is_same
-from benchouse_pipeline.layers.witnesses import MOVED, Reading, Witnesses, readings_of, reference_readings
+from benchouse_pipeline.layers.trials import Column, Trial
+from benchouse_pipeline.layers.units import SCALES, is_same, scale_between
+from benchouse_pipeline.layers.witnesses import Reading, Witnesses, readings_of, reference_readings
 
-# The rules that a layer misses disturb some witnesses of those that it applies, so this share is enough.
-RIGHT_SHARE = 0.25
-# By anchor.
-Column = dict[str, float]
-# By reference metric: the definition that equals it, and that one's value on the warehouse.
+# By reference definition: one of the layer's that equals it as a whole, and at which scale.
 Totals = dict[str, tuple[str, float]]
-
-
-@dataclass(frozen=True)
-class Trial:
-    """What a definition must give to show a rule in the way that one reference reading does."""
-
-    is_exact: bool
-    scales: tuple[float, ...]
-    witnesses: list[tuple[str, float, float]]
-    controls: list[tuple[str, float]]
-
-    def _equal(self, value: float, right: float) -> bool:
-        return abs(value - right) <= (0 if self.is_exact else MOVED / 4 * abs(right))
-
-    def is_passed_by(self, column: Column) -> bool:
-        # A small twin can lack the few rows that a trap touches.
-        if not self.witnesses:
-            return True
-        for scale in self.scales:
-            if not all(self._equal(column.get(anchor, 0), right * scale) for anchor, right in self.controls):
-                continue
-            seen = [(column.get(anchor, 0), careful, naive) for anchor, careful, naive in self.witnesses]
-            right = [careful for value, careful, _ in seen if self._equal(value, careful * scale)]
-            # Cents left as they are look right as cents, and are just what the trap gives as dollars.
-            is_naive = any(self._equal(value, naive * other) for value, _, naive in seen for other in self.scales)
-            gives_something = any(right) or any(value for _, value in self.controls)
-            if not is_naive and gives_something and len(right) >= RIGHT_SHARE * len(seen):
-                return True
-        return False
 
 
 @dataclass
@@ -60,109 +28,160 @@ class Applied:
     flags: set[str] = field(default_factory=set)
 
 
-@dataclass
 class _Search:
-    anchors: Anchors
-    witnesses: list[Witnesses]
-    spare_flags: set[str]
-    found: Applied
+    """For the rules behind one reference table. A `place` is the position of one of that table's readings."""
 
-    def unit(self, reading: Reading) -> Unit:
-        reference = self.anchors.reference
-        if reading.kind != "figure":
-            return "count"
-        return reference.manifest.metrics[reference.compiled.fields[reading.owner].name].unit
+    def __init__(
+        self, name: str, anchors: Anchors, witnesses: list[Witnesses], matches: dict[str, str], found: Applied
+    ) -> None:
+        self.name, self.anchors, self.witnesses, self.matches, self.found = name, anchors, witnesses, matches, found
+        self.reference, self.measured = anchors.reference, anchors.measured
+        manifest = self.reference.manifest
+        self.table = manifest.tables[name]
+        self.readings = reference_readings(self.reference, name)
+        self.rules = [rule for rule in manifest.rules if rule in manifest.project.rules_behind[self.table.model]]
 
-    def rules_behind(self, table: str) -> list[str]:
-        manifest = self.anchors.reference.manifest
-        behind = manifest.project.rules_behind[manifest.tables[table].model]
-        return [rule for rule in manifest.rules if rule in behind]
+    @property
+    def open_rules(self) -> list[str]:
+        return [rule for rule in self.rules if rule not in self.found.shown_by]
 
-    def open_rules(self, table: str) -> list[str]:
-        return [rule for rule in self.rules_behind(table) if rule not in self.found.shown_by]
+    def run(self, totals: Totals) -> None:
+        for place, reading in enumerate(self.readings):
+            if reading.kind != "takes" and reading.owner in totals:
+                self._credit(place, *totals[reading.owner], but=[])
+        measured, right = self.measured, {name for name, _ in totals.values()}
+        tables = [
+            each for each in measured.tables if measured.compiler.bare(each).reads.raw & {*self.table.recorded_in}
+        ]
+        self._by_near_misses({r.owner for table in tables for r in readings_of(measured, table)} - right - {""})
+        for table in tables:
+            flags = [name for name, each in measured.dimensions.items() if each.frame.table == table]
+            flags = [name for name in flags if measured.results[name].is_boolean]
+            if set(flags) - self.matches.keys() or any(map(self._places, self.open_rules)):
+                for alignment in self.anchors.alignments(table):
+                    if alignment.table == self.name:
+                        self._by_rows(table, alignment, flags)
 
-    def places(self, table: str, rule: str) -> list[int]:
-        """Which of a reference table's readings the rule moves."""
-        return [i for i, each in enumerate(self.witnesses[0].differences(table, rule)) if each.witnesses]
+    def _metric(self, reading: Reading) -> Metric | None:
+        is_figure = reading.kind == "figure"
+        return self.table.metrics.get(self.reference.compiled.fields[reading.owner].name) if is_figure else None
 
-    def by_totals(self, table: str, totals: Totals) -> None:
-        readings = reference_readings(self.anchors.reference, table)
-        matched = [(i, each) for i, each in enumerate(readings) if each.kind == "figure" and each.owner in totals]
-        for rule in self.open_rules(table) if matched else []:
-            differences = self.witnesses[0].differences(table, rule)
-            for index, reading in matched:
-                (name, value), unit = totals[reading.owner], self.unit(reading)
-                if not any(is_same(value, differences[index].naive_total, unit, scale) for scale in SCALES[unit]):
-                    self.found.shown_by.setdefault(rule, name)
+    def _unit(self, place: int) -> Unit:
+        metric = self._metric(self.readings[place])
+        return metric.unit if metric else "count"
 
-    def _tests(self, draw: int, table: str, rule: str) -> list[Trial]:
-        readings, witnesses = reference_readings(self.anchors.reference, table), self.witnesses[draw]
-        found = zip(readings, witnesses.differences(table, rule), witnesses.controls(table), strict=True)
+    def _credit(self, place: int, name: str, scale: float, but: list[str]) -> None:
+        """A definition equals a reading as a whole, `but` for some rule. So it applies the others that move it."""
+        unit = self._unit(place)
+        for rule in self.open_rules:
+            moved = self.witnesses[0].differences(self.name, rule)[place]
+            is_idle = any(is_same(moved.careful_total * scale, moved.naive_total, unit, s) for s in SCALES[unit])
+            if rule not in but and not is_idle:
+                self.found.shown_by[rule] = name
+
+    def _by_near_misses(self, names: set[str]) -> None:
+        """A wrong definition can be just what missing one rule gives."""
+        if not names or not self.open_rules:
+            return
+        differences = {rule: self.witnesses[0].differences(self.name, rule) for rule in self.rules}
+        for place in (place for place, reading in enumerate(self.readings) if reading.kind != "takes"):
+            unit = self._unit(place)
+            naive = {
+                r: d[place].naive_total for r, d in differences.items() if d[place].is_moved and d[place].naive_total
+            }
+            for name in sorted(names):
+                values = self.measured.results[name].totals
+                missed = [rule for rule, total in naive.items() if scale_between(values[:1], [total], unit)]
+                for rule in missed:
+                    both = [each.differences(self.name, rule)[place].naive_total for each in self.witnesses]
+                    if scale := scale_between(values, both, unit):
+                        self._credit(place, name, scale, but=missed)
+
+    def _places(self, rule: str, *, with_dropped: bool = True) -> list[int]:
+        """The readings that the rule moves on some rows. Without `with_dropped`, only by changing their values."""
+        places, differences = [], self.witnesses[0].differences(self.name, rule)
+        for place, reading in enumerate(self.readings):
+            metric, witnesses = self._metric(reading), differences[place].witnesses
+            # On one anchor, a count of different values or a rate is 1 whatever it is of.
+            is_blind = metric is not None and metric.agg in (None, "count_distinct")
+            is_dropping = reading.kind != "labels" and not all(careful for _, careful, _ in witnesses)
+            if witnesses and not is_blind and (with_dropped or not is_dropping):
+                places.append(place)
+        return places
+
+    def _is_part(self, table: str, alignment: Alignment) -> bool:
+        """Whether it is more like a table that joins this one. Parcels lack the orders that never ship, by no rule."""
+        tables, others = self.reference.manifest.tables, self.anchors.alignments(table)
+        return any(self.name in tables[each.table].joins and each.distance < alignment.distance for each in others)
+
+    def _trials(self, draw: int, rule: str) -> list[Trial]:
+        differences, controls = (
+            self.witnesses[draw].differences(self.name, rule),
+            self.witnesses[draw].controls(self.name),
+        )
         return [
-            Trial(self.unit(reading) == "count", SCALES[self.unit(reading)], difference.witnesses, controls)
-            for reading, difference, controls in found
+            Trial(
+                reading.kind == "labels",
+                self._unit(i) == "count",
+                SCALES[self._unit(i)],
+                differences[i].witnesses,
+                controls[i],
+            )
+            for i, reading in enumerate(self.readings)
         ]
 
-    def _columns(self, draw: int, anchor: str, readings: list[Reading], tests: list[Trial]) -> dict[Reading, Column]:
-        """The layer's readings on the anchors that the tests name."""
-        wanted = sorted({each[0] for test in tests for each in (*test.witnesses, *test.controls)})
+    def _columns(self, draw: int, anchor: str, readings: list[Reading], trials: list[Trial]) -> dict[Reading, Column]:
+        """The layer's readings on the anchors that the trials name."""
+        wanted = sorted({each for trial in trials for each in trial.anchors})
         frames: dict[Frame, list[Reading]] = {}
         for reading in readings:
             frames.setdefault(reading.expression.frame, []).append(reading)
-        columns, measured = {}, self.anchors.measured
+        columns = {}
         for frame, group in frames.items():
             items = [f"({anchor})::varchar", *(reading.sql for reading in group)]
-            sql = measured.compiler.select(items, frame, f"group by 1 having {among(anchor, wanted)}")
+            sql = self.measured.compiler.select(items, frame, f"group by 1 having {among(anchor, wanted)}")
             try:
                 rows = self.anchors.prober.rows(draw, sql)
             except Unreadable as error:
-                measured.layer.unreadable[f"table:{frame.table}"] = f"its rules cannot be tested: {error}"
+                self.measured.layer.unreadable[f"table:{frame.table}"] = f"its rules cannot be tested: {error}"
                 continue
             for index, reading in enumerate(group, 1):
                 columns[reading] = {row[0]: float(row[index]) for row in rows}
         return columns
 
-    def by_rows(self, table: str, alignment: Alignment) -> None:
+    def _by_rows(self, table: str, alignment: Alignment, flags: list[str]) -> None:
         """Every definition is tried on the open rules, and a flag that matched no dimension on all of them."""
-        measured = self.anchors.measured
-        readings = readings_of(measured, table, [n for n in measured.dimensions if measured.results[n].is_boolean])
-        flags = [each for each in readings if each.kind == "takes" and each.owner in self.spare_flags]
-        # For each rule: the pairs of a reference reading's place and one of the layer's that have passed so far.
+        # A payment's date is no order's date, although the two are equal.
+        elsewhere = {name for name, other in self.matches.items() if self.reference.table_of(other) is not self.table}
+        readings = [each for each in readings_of(self.measured, table, flags) if each.owner not in elsewhere]
+        spare = [each for each in readings if each.kind == "takes" and each.owner in set(flags) - self.matches.keys()]
+        # For each rule: the pairs of a place and a reading of the layer's that have passed so far.
         passing: dict[str, list[tuple[int, Reading]]] = {}
-        for rule in self.rules_behind(alignment.table):
-            if tried := flags if rule in self.found.shown_by else readings:
-                passing[rule] = [(place, each) for place in self.places(alignment.table, rule) for each in tried]
+        for rule in self.rules:
+            if tried := spare if rule in self.found.shown_by else readings:
+                places = self._places(rule, with_dropped=not self._is_part(table, alignment))
+                passing[rule] = [(place, each) for place in places for each in tried]
         for draw in DRAWS:
             passing = {rule: pairs for rule, pairs in passing.items() if pairs}
-            tests = {rule: self._tests(draw, alignment.table, rule) for rule in passing}
-            needed = [tests[rule][place] for rule, pairs in passing.items() for place in {i for i, _ in pairs}]
+            trials = {rule: self._trials(draw, rule) for rule in passing}
+            needed = [trials[rule][place] for rule, pairs in passing.items() for place in {i for i, _ in pairs}]
             left = list(dict.fromkeys(reading for pairs in passing.values() for _, reading in pairs))
             columns = self._columns(draw, alignment.anchor, left, needed)
             for rule, pairs in passing.items():
-                passing[rule] = [(i, r) for i, r in pairs if r in columns and tests[rule][i].is_passed_by(columns[r])]
+                passing[rule] = [
+                    (i, r) for i, r in pairs if r in columns and trials[rule][i].is_passed_by(r, columns[r])
+                ]
         for rule, pairs in passing.items():
             for _, reading in pairs:
                 self.found.shown_by.setdefault(rule, reading.owner or f"table:{table}")
-                if reading in flags:
+                if reading in spare:
                     self.found.flags.add(reading.owner)
 
-    def in_table(self, name: str, totals: Totals) -> None:
-        self.by_totals(name, totals)
-        measured, recorded_in = self.anchors.measured, self.anchors.reference.manifest.tables[name].recorded_in
-        flagged = {measured.dimensions[flag].frame.table for flag in self.spare_flags}
-        for table in measured.tables:
-            if measured.compiler.bare(table).reads.raw.isdisjoint(recorded_in):
-                continue
-            if table in flagged or any(self.places(name, rule) for rule in self.open_rules(name)):
-                for alignment in self.anchors.alignments(table):
-                    if alignment.table == name:
-                        self.by_rows(table, alignment)
 
-
-def applied_rules(anchors: Anchors, totals: Totals, spare_flags: set[str]) -> Applied:
-    """`spare_flags` are the layer's true-or-false dimensions that equal none of the reference's."""
+def applied_rules(anchors: Anchors, matches: dict[str, str], totals: Totals) -> Applied:
+    """`matches` has the reference definition that each of the layer's stands for."""
+    found = Applied()
     with closing(Witnesses(anchors.reference, 0)) as first, closing(Witnesses(anchors.reference, 1)) as second:
-        search = _Search(anchors, [first, second], spare_flags, Applied())
         for name in anchors.reference.manifest.tables:
-            search.in_table(name, totals)
-    return search.found
+            _Search(name, anchors, [first, second], matches, found).run(totals)
+    return found

@@ -4,10 +4,11 @@ from pathlib import Path
 
 from benchouse_pipeline.layers.anchors import Anchors
 from benchouse_pipeline.layers.extras import extras
-from benchouse_pipeline.layers.formats import find_format
+from benchouse_pipeline.layers.formats import Format, find_format
 from benchouse_pipeline.layers.matching import Matcher, assign, reference_results
 from benchouse_pipeline.layers.measuring import measure
-from benchouse_pipeline.layers.probes import open_prober
+from benchouse_pipeline.layers.neutral import Layer
+from benchouse_pipeline.layers.probes import Prober, open_prober
 from benchouse_pipeline.layers.reference import Reference
 from benchouse_pipeline.layers.rules import applied_rules
 from benchouse_pipeline.storage import Record, Stored
@@ -39,14 +40,16 @@ def score_layer(reference: Reference, path: Path, format_name: str) -> LayerScor
     chosen = find_format(format_name)
     layer = chosen.read(path)
     with open_prober(reference.warehouse, reference.twin) as prober:
-        right = reference_results(reference, prober)
-        measured = measure(layer, prober)
-        anchors = Anchors(reference, measured, prober)
-        matcher = Matcher(anchors, right)
-        matches = assign(matcher.candidates())
-        flags = {name for name in measured.dimensions if measured.results[name].is_boolean and name not in matches}
-        rules = applied_rules(anchors, matcher.totals(matches), flags)
-        extra = extras(measured, prober, matches.keys() | rules.flags)
+        return score(reference, layer, chosen, prober)
+
+
+def score(reference: Reference, layer: Layer, chosen: Format, prober: Prober) -> LayerScore:
+    measured = measure(layer, prober)
+    anchors = Anchors(reference, measured, prober)
+    matcher = Matcher(anchors, reference_results(reference, prober))
+    matches = assign(matcher.candidates())
+    rules = applied_rules(anchors, matches, matcher.totals(matches))
+    extra = extras(measured, prober, matches.keys() | rules.flags)
     by_atom = {reference.atom_ids[other]: name for name, other in reversed(matches.items())}
     by_atom |= {f"rule:{rule}": name for rule, name in rules.shown_by.items()}
     atoms = [atom.id for atom in reference.manifest.atoms]

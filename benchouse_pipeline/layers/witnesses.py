@@ -1,5 +1,6 @@
 """For each rule, the rows on which it makes a difference, found by running the reference layer without it."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal
@@ -10,7 +11,7 @@ from benchouse_pipeline.bank.project import literal
 from benchouse_pipeline.layers.compiler import Expression, row
 from benchouse_pipeline.layers.measuring import Measured
 from benchouse_pipeline.layers.neutral import quoted
-from benchouse_pipeline.layers.probes import holds, labels_of
+from benchouse_pipeline.layers.probes import holds, labels_of, tally_of
 from benchouse_pipeline.layers.reference import Reference
 from benchouse_pipeline.storage import Record
 
@@ -40,7 +41,7 @@ class Reading:
 def readings_of(measured: Measured, table: str, flags: Iterable[str] = ()) -> list[Reading]:
     """Those of everything that lies on one table. Each of the `flags` also takes rows, as does its opposite."""
     readings = [Reading("", "takes", Expression(measured.compiler.rows(table), "true"))]
-    readings += [Reading(name, "labels", each) for name, each in measured.dimensions.items()]
+    readings += [Reading(name, "labels", each) for name, each in (*measured.dimensions.items(), *measured.joined)]
     for name in flags:
         flag = measured.dimensions[name]
         readings += [
@@ -66,8 +67,13 @@ class Difference(Record):
 
     # Some anchors on which it moves, each with the reading with the rule and without it.
     witnesses: list[tuple[str, float, float]]
-    # Over the whole table without the rule.
+    # Over the whole table, with the rule and without it.
+    careful_total: float
     naive_total: float
+
+    @property
+    def is_moved(self) -> bool:
+        return not math.isclose(self.careful_total, self.naive_total, rel_tol=1e-12)
 
 
 @dataclass
@@ -105,11 +111,12 @@ class Witnesses:
                 can_show = str(reading.kind != "takes" and fields[reading.owner].name in shown_by[rule])
             moved = f"anchor is not null and {can_show} and abs({careful} - {naive}) > {gap}"
             witnesses = f"arg_min((anchor, {careful}, {naive}), hash(anchor), {WITNESSES}) filter (where {moved})"
-            items.append(f"coalesce({witnesses}, []), coalesce(max(n.r{index}) filter (where n.is_total), 0)")
+            totals = (f"coalesce(max({side}.r{index}) filter (where {side}.is_total), 0)" for side in "cn")
+            items += [f"coalesce({witnesses}, [])", *totals]
         naive_rows = self._select(table, {rule})
         rows = f"{self._careful(table)} as c full join ({naive_rows}) as n using (anchor)"
         [found] = self._run(f"select {', '.join(items)} from {rows}")
-        return [{"witnesses": found[i], "naive_total": found[i + 1]} for i in range(0, len(found), 2)]
+        return [dict(zip(Difference.model_fields, found[i : i + 3], strict=True)) for i in range(0, len(found), 3)]
 
     def _controls(self, table: str) -> list[object]:
         def some(index: int, condition: str, count: int) -> str:
@@ -128,8 +135,10 @@ class Witnesses:
     def _select(self, name: str, ignoring: set[str]) -> str:
         """Every reading for each anchor, and one more row for the whole table."""
         table = self.reference.manifest.tables[name]
-        items = (f"{reading.sql} as r{i}" for i, reading in enumerate(reference_readings(self.reference, name)))
-        anchor = f"{quoted(table.anchor or table.key)}::varchar"
+        anchor, items = f"{quoted(table.anchor or table.key)}::varchar", []
+        for index, reading in enumerate(reference_readings(self.reference, name)):
+            total = f"{tally_of(reading.expression.sql)}::double" if reading.kind == "labels" else reading.sql
+            items.append(f"if(grouping({anchor}) = 1, {total}, {reading.sql}) as r{index}")
         select = (
             f"select {anchor} as anchor, grouping({anchor}) = 1 as is_total, {', '.join(items)}"
             f" from {quoted(table.model)} as {row(name)} group by rollup ({anchor})"

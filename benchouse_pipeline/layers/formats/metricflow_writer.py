@@ -35,8 +35,13 @@ _SPINE = {
     "time_spine": {"standard_granularity_column": "date_day"},
     "columns": [{"name": "date_day", "granularity": "day"}],
 }
-_SPINE_SQL = """select unnest(generate_series(min(processed_at)::date - 1, max(processed_at)::date + 1, interval 1 day))::date as date_day
-from {{ source('shopify', 'order') }}
+_SPINE_SQL = """with span as (
+    select min(processed_at)::date - 1 as first_day, max(processed_at)::date + 1 as last_day
+    from {{ source('shopify', 'order') }}
+)
+
+select unnest(generate_series(first_day, last_day, interval 1 day))::date as date_day
+from span
 """
 
 

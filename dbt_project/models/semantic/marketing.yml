@@ -7,6 +7,7 @@ models:
       meta:
         layer:
           key: ad_day_id
+          key_is_text: true
           anchor: spent_on
           recorded_in: [google_ads.campaign_stats, google_ads.ad_stats, facebook_ads.basic_ad, facebook_ads.basic_ad_actions]
           dimensions:
@@ -35,6 +36,7 @@ models:
       meta:
         layer:
           key: session_id
+          key_is_text: true
           anchor: visitor_id
           recorded_in: [ga4.events]
           dimensions:
@@ -68,6 +70,7 @@ models:
       meta:
         layer:
           key: email_id
+          key_is_text: true
           recorded_in: [klaviyo.event]
           joins: {customers: customer_id}
           dimensions:

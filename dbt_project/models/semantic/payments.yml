@@ -7,6 +7,7 @@ models:
       meta:
         layer:
           key: payment_id
+          key_is_text: true
           recorded_in: [stripe.charge, shopify.transaction]
           joins: {orders: order_id}
           dimensions:
@@ -52,6 +53,7 @@ models:
       meta:
         layer:
           key: dispute_id
+          key_is_text: true
           recorded_in: [stripe.dispute]
           joins: {orders: order_id}
           dimensions:

@@ -138,6 +138,7 @@ models:
       meta:
         layer:
           key: stock_id
+          key_is_text: true
           anchor: sku
           recorded_in: [shopify.inventory_quantity, shopify.product_variant]
           dimensions:
@@ -157,6 +158,7 @@ models:
       meta:
         layer:
           key: cost_id
+          key_is_text: true
           anchor: sku
           recorded_in: [finance.product_costs]
           dimensions:

@@ -1,0 +1,4 @@
+cube(`refunds`, {
+  sql_table: `shopify.refund`,
+  measures: { count: { type: `count` } },
+});

@@ -1,0 +1,3 @@
+constant: zendesk {
+  value: "zendesk"
+}

@@ -1,0 +1,1 @@
+{% macro is_true(column) %}coalesce({{ column }}, false){% endmacro %}
