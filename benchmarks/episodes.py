@@ -23,7 +23,7 @@ INSPECT = "inspect-ai==0.3.299"
 LOOPS = Path(__file__).resolve().parent / "episode_loops"
 CALLS_AN_EPISODE = 4
 AT_ONCE = 16
-SLOW_SECONDS, SLOW_AT_ONCE, SLOW_EPISODES = 1, 64, 320
+SLOW_SECONDS, SLOW_AT_ONCE, SLOW_EPISODES = (1, 3), 64, 320
 PARTS = ("peers", "slow", "memory")
 
 
@@ -88,12 +88,13 @@ def beside_peers(episodes: int, repeats: int) -> str:
 
 
 def with_a_slow_model() -> str:
-    with model(SLOW_SECONDS) as url:
-        seconds = run_loop("benchouse", url, SLOW_EPISODES, SLOW_AT_ONCE).seconds
-    ideal = SLOW_EPISODES / SLOW_AT_ONCE * CALLS_AN_EPISODE * SLOW_SECONDS
-    name = f"{SLOW_EPISODES} episodes, {SLOW_AT_ONCE} at once, {SLOW_SECONDS} second a call"
-    row = [name, f"{seconds:.1f}", f"{ideal:.1f}", f"{seconds / ideal - 1:.1%}"]
-    return markdown_table(["With a slow model", "Seconds", "Ideal", "Over it"], [row])
+    rows = []
+    for delay in SLOW_SECONDS:
+        with model(delay) as url:
+            seconds = run_loop("benchouse", url, SLOW_EPISODES, SLOW_AT_ONCE).seconds
+        ideal = SLOW_EPISODES / SLOW_AT_ONCE * CALLS_AN_EPISODE * delay
+        rows.append([f"{delay} s a call", f"{seconds:.1f}", f"{ideal:.1f}", f"{seconds / ideal - 1:.1%}"])
+    return markdown_table([f"{SLOW_EPISODES} episodes, {SLOW_AT_ONCE} at once", "Seconds", "Ideal", "Over it"], rows)
 
 
 def at_two_sizes() -> str:

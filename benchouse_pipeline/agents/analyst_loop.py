@@ -18,6 +18,7 @@ from benchouse_pipeline.agents.prices import Tokens, most_usd, price_usd
 from benchouse_pipeline.errors import CheckFailed
 from benchouse_pipeline.gateway import offers
 from benchouse_pipeline.gateway.tools import OutOfSteps, Tools
+from benchouse_pipeline.text import printable
 
 # Turns that use no step, such as a pause or a malformed call, must not go on for ever.
 SPARE_TURNS = 8
@@ -153,7 +154,7 @@ class Analyst:
         """The agent's own error, an outage worth waiting out, or a fault that the user must mend."""
         status, body, variable = response.status_code, response.text, self._wire.key_variable
         said = _message_in(response).replace(self._key, "[key]") if variable else _message_in(response)
-        cause = f"the provider answered {status}: {_printable(said[:MAX_CAUSE_CHARACTERS])}"
+        cause = f"the provider answered {status}: {printable(said[:MAX_CAUSE_CHARACTERS])}"
         if status == 413 or (status == 400 and TOO_LONG.search(body)):
             # Before its first reply the model has done nothing, and every other question would fare the same.
             return (
@@ -174,7 +175,3 @@ def _message_in(response: httpx2.Response) -> str:
         return str(response.json()["error"]["message"])
     except (ValueError, LookupError, TypeError):
         return response.text
-
-
-def _printable(text: str) -> str:
-    return "".join(character if character.isprintable() else " " for character in text)

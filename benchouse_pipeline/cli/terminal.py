@@ -10,6 +10,7 @@ from typing import Annotated
 import typer
 
 from benchouse_pipeline.progress import Pace, Progress, no_cost
+from benchouse_pipeline.text import printable as printable
 
 # How often the cost and the time left are brought up to date: on a terminal, and in a log.
 BAR_SECONDS = 0.5
@@ -22,11 +23,6 @@ MaxEpisodes = Annotated[
     int | None, typer.Option(min=1, metavar="N", help="Stop, resumably, once a run has this many episodes.")
 ]
 Batches = Annotated[bool, typer.Option("--batches", help="Judge by Message Batches: half the price, up to a day.")]
-
-
-def printable(text: str) -> str:
-    """On one line, and without the control characters that a user's file or an agent's answer may hold."""
-    return "".join(character if character.isprintable() else " " for character in text)
 
 
 def print_json(value: object) -> None:

@@ -18,6 +18,7 @@ from benchouse_pipeline.agents.secrets import Secrets
 from benchouse_pipeline.errors import CheckFailed
 from benchouse_pipeline.grading.llm.store import OpenBatch, ReplyStore
 from benchouse_pipeline.runs.budget import Budget
+from benchouse_pipeline.text import printable
 
 CONCURRENCY = 8
 POLL_SECONDS = 30.0
@@ -133,7 +134,7 @@ class Caller:
         try:
             yield
         except anthropic.APIStatusError as error:
-            said = "".join(c if c.isprintable() else " " for c in Secrets().hide(error.message))[:300]
+            said = printable(Secrets().hide(error.message))[:300]
             cause = f"the provider answered {error.status_code}: {said}"
             if error.status_code in (408, 409, 413, 429) or error.status_code >= 500:
                 raise Unreachable(cause) from None

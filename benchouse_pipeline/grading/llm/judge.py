@@ -1,8 +1,9 @@
 """The LLM judge."""
 
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, get_args
 
 import anthropic
@@ -28,6 +29,9 @@ REQUEST_SECONDS = 120
 # What a calibration outside any season is charged to. No real season's id can start like this.
 _NO_SEASON = Season.model_construct(id="_calibration")
 
+# Raises ValueError for a malformed reply.
+Reader = Callable[[str], object]
+
 
 @dataclass(frozen=True)
 class ModelJudge:
@@ -43,18 +47,18 @@ class ModelJudge:
         keys = [content_key(request) for request in requests]
         # A reply depends on the request alone, so any of the cases that share one can check its shape.
         asked = {
-            key: (case, request)
+            key: (partial(judgement_from, case=case), request)
             for key, case, request, done in zip(keys, cases, requests, plain, strict=True)
             if not done
         }
-        replies, faults = self._replies(asked, progress)
+        replies, faults = self.replies(asked, progress)
         return [
             done or (judgement_from(replies[key], case) if key in replies else _failure(faults[key]))
             for key, case, done in zip(keys, cases, plain, strict=True)
         ]
 
-    def _replies(
-        self, asked: dict[str, tuple[Case, dict[str, Any]]], progress: Progress
+    def replies(
+        self, asked: Mapping[str, tuple[Reader, dict[str, Any]]], progress: Progress
     ) -> tuple[dict[str, str], dict[str, str]]:
         """By key: the usable replies, stored or new, and the last fault of each request that has none."""
         replies = {key: text for key in asked if (text := self.store.get(key)) is not None}
@@ -121,7 +125,7 @@ class _Unusable(Exception):
     pass
 
 
-def _usable_text(reply: Message | str, case: Case) -> str:
+def _usable_text(reply: Message | str, read: Reader) -> str:
     if isinstance(reply, str):
         raise _Unusable(reply)
     if reply.stop_reason not in ("end_turn", "stop_sequence"):
@@ -130,7 +134,7 @@ def _usable_text(reply: Message | str, case: Case) -> str:
     # A server that ignores the output format often fences its JSON.
     text = text.removeprefix("```json").removeprefix("```").removesuffix("```")
     try:
-        judgement_from(text, case)
+        read(text)
     except ValueError:
         raise _Unusable("its verdict is malformed") from None
     return text

@@ -3,6 +3,8 @@
 import json
 from typing import Any
 
+from pydantic import BaseModel
+
 from benchouse_pipeline.bank.goldens import Golden
 from benchouse_pipeline.grading.claims import Case
 from benchouse_pipeline.grading.llm.replies import REPLIES, criteria_of
@@ -51,15 +53,20 @@ Reply with one JSON object that fits this schema, and nothing else:
 
 
 def request_for(model: str, case: Case) -> dict[str, Any]:
+    content = _task(case.golden) | {"question": case.question, "answer": case.answer}
+    return json_request(model, SYSTEM, REPLIES[case.golden.kind], content)
+
+
+def json_request(model: str, system: str, shape: type[BaseModel], content: dict[str, Any]) -> dict[str, Any]:
     """Only what every model accepts: no sampling parameters, thinking or prefill."""
-    schema = _plain_schema(REPLIES[case.golden.kind].model_json_schema())
+    schema = _plain_schema(shape.model_json_schema())
     # As JSON, the answer cannot close its own quotation and go on as if it were the task.
-    content = json.dumps(_task(case.golden) | {"question": case.question, "answer": case.answer}, ensure_ascii=False)
+    text = json.dumps(content, ensure_ascii=False)
     return {
         "model": model,
         "max_tokens": MAX_TOKENS,
-        "system": [{"type": "text", "text": SYSTEM + json.dumps(schema), "cache_control": {"type": "ephemeral"}}],
-        "messages": [{"role": "user", "content": content}],
+        "system": [{"type": "text", "text": system + json.dumps(schema), "cache_control": {"type": "ephemeral"}}],
+        "messages": [{"role": "user", "content": text}],
         "output_config": {"format": {"type": "json_schema", "schema": schema}},
     }
 
