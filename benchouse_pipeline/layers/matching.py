@@ -110,7 +110,8 @@ class Matcher:
             elif other in own.dimensions and result == self.right[other]:
                 totals[other] = (name, 1)
         for other, (name, _) in list(totals.items()):
-            for part in [] if own.metrics[other].whole else manifest.metrics[own.fields[other].name].inputs:
+            spans_tables = other in own.metrics and not own.metrics[other].whole
+            for part in manifest.metrics[own.fields[other].name].inputs if spans_tables else []:
                 totals.setdefault(own.layer.fields[manifest.homes[part], part].id, (name, 1))
         return totals
 
