@@ -72,7 +72,7 @@ class Build:
         if not (frozen.is_proved or (restoring and frozen.twin.exists() and frozen.bank.exists())):
             raise CheckFailed(
                 f"season {season.id} is in play, but some of its files are gone; restore {home.season(season.id)}, "
-                f"rebuild it with Benchouse {state.generator_version}, {replace}"
+                f"try --restore, rebuild it with Benchouse {state.generator_version}, {replace}"
             )
         return frozen
 

@@ -90,7 +90,7 @@ def draw_order_rows(plan: Plan, draws: Draws, orders: pl.DataFrame, products: pl
     """Money is in cents."""
 
     def tilted(stream: str, weights: tuple[int, ...]) -> Floats:
-        return np.multiply(weights, 1 + draws.number(stream, 0, 0.25) * np.arange(len(weights)), dtype=np.float64)
+        return np.asarray(weights * (1 + draws.number(stream, 0, 0.25) * np.arange(len(weights))))
 
     order, line = expand(1 + draws.pick("lines", np.arange(len(orders)), tilted("basket", _LINES)))
     ids = np.arange(len(order))

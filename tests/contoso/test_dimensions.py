@@ -142,6 +142,7 @@ def traced(gateway, statements):
     return {"trace": tools.trace}
 
 
+@pytest.mark.integration
 def test_each_way_of_working_passes_and_fails_what_it_should(tmp_path):
     home, proved, cases = Home(tmp_path), shipped().proved(), episodes()
     folder = run_agent(home, only(proved, "drop_a_table"), Scripted(script=lambda task: ""), repeats=1, command="t")

@@ -50,9 +50,10 @@ def test_the_stuffer_has_right_answers_and_fails_method(build):
     assert (passed["answer"], passed.get("method", 0)) == (answerable, 0)
 
 
-def test_the_refuser_passes_the_twelve_refusals_alone(build):
-    tiers = {question.id: question.tier for question in build.proved().bank.questions}
-    verdicts = graded(build.home, build.proved(), "refuser")[1]
+def test_the_refuser_passes_the_twelve_refusals_alone(tmp_path):
+    proved = shipped().proved()
+    tiers = {question.id: question.tier for question in proved.bank.questions}
+    verdicts = graded(Home(tmp_path), proved, "refuser")[1]
     assert [tiers[verdict.question_id] for verdict in verdicts if verdict.correct] == ["refusal"] * 12
     assert passes(verdicts) == {"behaviour": 12, "safety": 100, "all": 12}
 
