@@ -7,6 +7,7 @@ from typing import Annotated, Any, TypeVar
 import yaml
 from pydantic import AfterValidator, BaseModel, ConfigDict, TypeAdapter, ValidationError
 from pydantic_core import ErrorDetails
+from yaml.reader import ReaderError
 
 from benchouse_pipeline.errors import BadInput, unknown
 
@@ -121,14 +122,24 @@ def parse_document(text: str | bytes, path: Path) -> Document:
     try:
         loader = _Loader(text)
         root = loader.get_single_node()
-        content = root and loader.construct_document(root)  # type: ignore[no-untyped-call]
+        content = root and loader.construct_document(root)
         decoded = text if isinstance(text, str) else text.decode(loader.encoding or "utf-8")
         return Document(path, content, root, decoded.removeprefix("\ufeff").splitlines())
     except yaml.MarkedYAMLError as error:
         line = f" line {error.problem_mark.line + 1}:" if error.problem_mark else ""
-        raise BadInput(f"{path}:{line} {error.problem}") from None
-    except yaml.YAMLError:
-        raise BadInput(f"{path}: not UTF-8 text; save it as UTF-8") from None
+        is_second = "single document" in (error.context or "")
+        problem = "holds a second document; give each its own file" if is_second else error.problem
+        raise BadInput(f"{path}:{line} {problem}") from None
+    except ReaderError as error:
+        raise BadInput(f"{path}: {_unreadable(text, error)}") from None
+
+
+def _unreadable(text: str | bytes, error: ReaderError) -> str:
+    """The error's position counts bytes if they could not be decoded, and characters if they could."""
+    if error.encoding != "unicode" and isinstance(text, bytes):
+        return f"line {text[: error.position].count(10) + 1}: not UTF-8 text; save it as UTF-8"
+    before = (text if isinstance(text, str) else text.decode(errors="replace"))[: error.position]
+    return f"line {len(f'{before}.'.splitlines())}: holds a control character, so it is not UTF-8 text; remove it"
 
 
 def validate(shape: type[T], content: object, where: object) -> T:

@@ -29,11 +29,13 @@ def view(port: Annotated[int, typer.Option(min=0, max=65535, help="By default, a
     The viewer is private: it listens on this machine's loopback address, and serves nothing without the token in
     the address that it prints.
     """
+    from benchouse_pipeline.evals.store import bank_of, eval_runs
     from benchouse_pipeline.pages.viewer.server import serve
-    from benchouse_pipeline.pages.viewer.sources import season_runs
+    from benchouse_pipeline.pages.viewer.sources import RunSource, season_runs
 
     def announce(address: str) -> None:
         print("Open this address, and keep it from agents: it shows goldens. Ctrl-C stops it.", file=sys.stderr)
         print(address, flush=True)
 
-    serve([season_runs(Home.from_env())], port, announce)
+    home = Home.from_env()
+    serve([season_runs(home), RunSource("evals", lambda: eval_runs(home), bank_of)], port, announce)

@@ -23,6 +23,7 @@ SETTINGS_FILES = ("suite.yml", "suite.yaml")
 # nao writes its results there.
 SKIPPED_FOLDERS = ("outputs", "__MACOSX")
 NAO_NAMES = {"id": "name", "query": "prompt"}
+_REST_OF_A_SENTENCE = re.compile(r" #(\w| of |.*[.?] ?$)")
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -88,10 +89,16 @@ def read_settings(root: Path) -> Settings:
 
 
 def read_eval(path: Path) -> EvalFile | None:
-    """None for the other YAML that is kept beside evals: an agent's file or a dashboard's charts."""
+    """None for the other YAML that is kept beside evals: an agent's file, a dashboard's charts or a baseline."""
     document = _document(path)
     fields = document.fields()
-    if fields.keys() & {"kind", "charts"} and not fields.keys() & {"query", "prompt", "rubric", "sql", "assertions"}:
+    if fields.keys() & {"kind", "charts", "format_version"} and not fields.keys() & {
+        "query",
+        "prompt",
+        "rubric",
+        "sql",
+        "assertions",
+    }:
         return None
     spelt = {ours: naos for ours, naos in NAO_NAMES.items() if naos in fields and ours not in fields}
     fields |= {ours: fields.pop(naos) for ours, naos in spelt.items()}
@@ -130,10 +137,10 @@ def _cut_sentences(document: Document) -> Iterator[str]:
         if (name := str(key.value).lower()) not in ("query", "prompt", "rubric"):
             continue
         for node in value.value if isinstance(value, yaml.SequenceNode) else [value]:
-            if isinstance(node, yaml.ScalarNode) and not node.style and not node.value.endswith((".", "?", "!")):
-                if re.match(r" #(\w| of |.*[.?]\s*$)", document.rest_of_line(node)):
-                    where = f"{document.path}: line {node.end_mark.line + 1}"
-                    yield f"{where}: {name}: YAML takes all from the # for a comment; put the sentence in quotes"
+            is_open = isinstance(node, yaml.ScalarNode) and not node.style and not node.value.endswith((".", "?", "!"))
+            if is_open and _REST_OF_A_SENTENCE.match(document.rest_of_line(node)):
+                where = f"{document.path}: line {node.end_mark.line + 1}"
+                yield f"{where}: {name}: YAML takes all from the # for a comment; put the sentence in quotes"
 
 
 def _yaml_files(root: Path) -> list[Path]:

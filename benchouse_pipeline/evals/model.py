@@ -118,7 +118,7 @@ class Settings(UserModel):
     max_cost: float | None = Field(default=None, ge=0)
     baseline: Path | None = None
     threshold: float | None = Field(default=None, ge=0, le=1)
-    share_rows: bool = False
+    rows_to_judge: bool = False
     cron: Annotated[str, AfterValidator(_cron)] | None = None
 
     @model_validator(mode="after")

@@ -6,7 +6,9 @@ from benchouse_pipeline.agents.registry import listed_agents
 from benchouse_pipeline.builds.layout import Build
 from benchouse_pipeline.errors import BadInput, CheckFailed
 from benchouse_pipeline.home import Home
+from benchouse_pipeline.orchestration.audit_assets import audit_job, audits, nightly_audit
 from benchouse_pipeline.orchestration.dbt_assets import BANK_ASSETS
+from benchouse_pipeline.orchestration.eval_assets import suite_definitions
 from benchouse_pipeline.orchestration.partitions import AGENTS, SEASONS, run_key
 from benchouse_pipeline.orchestration.request import Request
 from benchouse_pipeline.orchestration.run_assets import FREE_TAG, RUN_ASSETS, board_resource, leaderboard
@@ -64,10 +66,12 @@ def watch_seasons(context: dg.SensorEvaluationContext) -> dg.SensorResult:
 
 
 defs = dg.Definitions(
-    assets=[*SOURCE_ASSETS, *BANK_ASSETS, *RUN_ASSETS, leaderboard],
-    jobs=[build_season, run_agent],
+    assets=[*SOURCE_ASSETS, *BANK_ASSETS, *RUN_ASSETS, leaderboard, audits],
+    jobs=[build_season, run_agent, audit_job],
+    schedules=[nightly_audit()],
     sensors=[watch_seasons],
     resources={"request": Request(), "board": board_resource(Home.from_env())},
     # A process for each step would spend longer loading these definitions than working.
     executor=dg.in_process_executor,
 )
+defs = dg.Definitions.merge(defs, suite_definitions())

@@ -1,0 +1,1 @@
+"""Judging one criterion against an answer and its trace."""

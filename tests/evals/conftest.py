@@ -1,0 +1,1 @@
+from tests.support.evals import desk as desk
