@@ -17,6 +17,7 @@ FLOW = (
     "grading",
     "exchange",
     "board",
+    "audit",
     "evals",
     "pages",
     "orchestration",

@@ -1,5 +1,6 @@
 """Writing rows into leaderboard.duckdb, and reading them back."""
 
+import shutil
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -57,6 +58,20 @@ def write_board(target: Path, batches: Iterable[Lines]) -> None:
                 if spool.stat().st_size:
                     connection.execute(f"COPY {table} FROM {_text(str(spool))} (FORMAT json)")
             connection.execute("COMMIT; CHECKPOINT")
+
+
+def replace_table(target: Path, shape: type[Row], rows: Iterable[Row]) -> None:
+    """In a copy of the board, which then takes its place."""
+    table = TABLES[shape]
+    with built_aside(target) as aside:
+        spool = aside.with_name("rows.jsonl")
+        spool.write_text(as_lines(rows).get(table, ""), "utf-8")
+        try:
+            shutil.copyfile(target, aside)
+            with duckdb.connect(aside, config=READABLE_DUCKDB) as connection:
+                connection.execute(f"DELETE FROM {table}; COPY {table} FROM {_text(str(spool))} (FORMAT json)")
+        except (FileNotFoundError, duckdb.Error):
+            raise CheckFailed(f"{target} has no table {table} to replace; publish it again") from None
 
 
 @cache

@@ -9,17 +9,20 @@ from pathlib import Path
 from filelock import FileLock
 from pydantic import ValidationError
 
-from benchouse_pipeline.board.database import Lines, as_lines, write_board
+from benchouse_pipeline.board.audits import audit_rows
+from benchouse_pipeline.board.database import Lines, as_lines, replace_table, write_board
 from benchouse_pipeline.board.entries import season_entries, season_ranks
-from benchouse_pipeline.board.reading import folders_with_work
+from benchouse_pipeline.board.layers import layer_effects, layer_rows
+from benchouse_pipeline.board.reading import board_code, folders_with_work
 from benchouse_pipeline.board.run_rows import run_rows
 from benchouse_pipeline.board.scores import SeasonFacts
-from benchouse_pipeline.board.tables import FORMAT_VERSION, AboutRow, in_utc
-from benchouse_pipeline.board.terms import season_row
+from benchouse_pipeline.board.tables import FORMAT_VERSION, AboutRow, AuditRow, in_utc
+from benchouse_pipeline.board.terms import recorded_terms, season_row
 from benchouse_pipeline.board.withdrawals import withdrawn_scorers
 from benchouse_pipeline.errors import CheckFailed
 from benchouse_pipeline.home import Home
 from benchouse_pipeline.runs.attempts import attempt_numbers
+from benchouse_pipeline.runs.layer_store import LayerStore
 from benchouse_pipeline.runs.records import Run
 from benchouse_pipeline.runs.store import RunFolder
 
@@ -33,14 +36,26 @@ def publish(home: Home) -> Path:
     """
     home.root.mkdir(parents=True, exist_ok=True)
     # Held from first read to rename, or a slow publisher could replace a newer board with its older one.
-    with FileLock(home.root / ".leaderboard.lock"):
+    with _lock(home):
         write_board(home.leaderboard, _rows(home))
     return home.leaderboard
 
 
+def publish_audits(home: Home) -> None:
+    """Brings `audits` alone up to date, for when the rest of the board cannot be."""
+    with _lock(home):
+        replace_table(home.leaderboard, AuditRow, audit_rows(home))
+
+
+def _lock(home: Home) -> FileLock:
+    return FileLock(home.root / ".leaderboard.lock")
+
+
 def _rows(home: Home) -> Iterator[Lines]:
     problems: list[str] = []
-    yield as_lines([AboutRow(format_version=FORMAT_VERSION, published_at=in_utc(datetime.now(UTC)))])
+    now = in_utc(datetime.now(UTC))
+    yield as_lines([AboutRow(format_version=FORMAT_VERSION, published_at=now, board_code=board_code())])
+    yield as_lines(audit_rows(home))
     for _, headers in sorted(_headers_by_season(home, problems).items()):
         yield from _season_rows(home, headers, problems)
     if problems:
@@ -55,7 +70,9 @@ def _season_rows(home: Home, headers: Headers, problems: list[str]) -> Iterator[
     for folder, run in headers.items():
         with _noting(folder, problems):
             asked += [run] * folder.was_asked()
-    facts = SeasonFacts(season_row(home, list(headers.values())), attempt_numbers(asked), withdrawn_scorers(home))
+    runs = list(headers.values())
+    layers = layer_rows(LayerStore(home, runs[0].season), recorded_terms(home, runs[0]), headers, asked)
+    facts = SeasonFacts(season_row(home, runs), attempt_numbers(asked), withdrawn_scorers(home), layers)
     contenders = []
     for folder, run in headers.items():
         with _noting(folder, problems):
@@ -63,7 +80,8 @@ def _season_rows(home: Home, headers: Headers, problems: list[str]) -> Iterator[
             contenders += rows.contenders
             yield rows.lines
     entries = season_entries(contenders, facts.terms)
-    yield as_lines([facts.terms, *entries, *season_ranks(entries, contenders)])
+    yield as_lines([facts.terms, *entries, *season_ranks(entries, contenders), *layers.values()])
+    yield as_lines(layer_effects(home, entries, [contender.row for contender in contenders], headers, facts.terms))
 
 
 def _headers_by_season(home: Home, problems: list[str]) -> dict[str, Headers]:

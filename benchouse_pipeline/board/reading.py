@@ -15,6 +15,7 @@ from benchouse_pipeline.gateway.trace import ToolCall
 from benchouse_pipeline.grading.records import SqlAudit, SqlAudits, Verdict
 from benchouse_pipeline.grading.store import Scoring, stored_audits, stored_scorings
 from benchouse_pipeline.home import PACKAGE, Home
+from benchouse_pipeline.runs.hashes import RunHashes
 from benchouse_pipeline.runs.records import Episode, Run
 from benchouse_pipeline.runs.store import RunFolder
 from benchouse_pipeline.storage import Stored, digest_files
@@ -55,6 +56,7 @@ class RunContents:
     audits: SqlAudits | None
     imported: bool
     invalidation: Withdrawal | None
+    run_hash: str | None
 
 
 @cache
@@ -72,7 +74,8 @@ def folders_with_work(home: Home) -> list[RunFolder]:
 def read_run(home: Home, folder: RunFolder) -> RunContents:
     # Episodes are read last: they only grow, so a run in progress has one for every verdict and audit.
     run, scorings, audits = folder.run(), stored_scorings(folder), stored_audits(folder)
-    contents = RunContents(run, _summaries(home, folder), scorings, audits, is_imported(folder), invalidation(folder))
+    run_hash, episodes = RunHashes(home, run.season, folder).run_hash(), _summaries(home, folder)
+    contents = RunContents(run, episodes, scorings, audits, is_imported(folder), invalidation(folder), run_hash)
     _check(contents)
     return contents
 

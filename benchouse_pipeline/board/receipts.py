@@ -23,6 +23,7 @@ RECEIPT_COLUMNS = (
     *("started_at", "command", "agent_fingerprint", "agent_version", "isolation", "libraries"),
     *("suite", "engine", "seed", "commitment", "scale", "as_of", "generator_version", "warehouse_fingerprint"),
     *("bank_version", "repeats", "timeout_seconds", "max_steps", "judge", "scorer_version", "auditor_version"),
+    "run_hash",
 )
 
 
@@ -56,6 +57,11 @@ def public_receipt(receipt: Receipt) -> dict[str, Any]:
 def public_name(name: str) -> str:
     """A local model is often named by its file. A hosted one's `maker/model` stays whole."""
     return _last_part(name) if _LOCAL_PATH.match(name) else name
+
+
+def without_paths(message: str) -> str:
+    """With each path cut to its last part, and no address."""
+    return " ".join(map(_public_argument, message.split()))
 
 
 def _public_argument(argument: str) -> str:

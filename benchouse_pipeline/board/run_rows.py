@@ -11,6 +11,7 @@ from benchouse_pipeline.board.entries import Contender
 from benchouse_pipeline.board.reading import board_code, read_run
 from benchouse_pipeline.board.scores import SeasonFacts, graded_runs
 from benchouse_pipeline.home import Home
+from benchouse_pipeline.runs.hashes import RunHashes
 from benchouse_pipeline.runs.store import RunFolder
 from benchouse_pipeline.storage import Record, digest
 
@@ -25,8 +26,10 @@ class RunRows(Record):
 
 def run_rows(home: Home, folder: RunFolder, run_id: str, facts: SeasonFacts) -> RunRows:
     terms = facts.terms.model_dump(exclude={"suite_valid", "environment_healthy"})
+    own = facts.attempts.get(run_id), facts.layers.get(run_id)
     # Taken before the folder is read, so that a change during the reading is seen next time.
-    key = digest(board_code(), _stamp(folder), repr((terms, facts.attempts.get(run_id), facts.withdrawn_scorers)))
+    run_hash = RunHashes(home, facts.terms.season, folder).run_hash()
+    key = digest(board_code(), _stamp(folder), repr((terms, own, facts.withdrawn_scorers, run_hash)))
     kept = home.cache / "board" / f"{folder.path.name}.rows.gz"
     with suppress(OSError, EOFError, zlib.error, ValidationError):
         if (rows := RunRows.model_validate_json(gzip.decompress(kept.read_bytes()))).key == key:

@@ -2,12 +2,13 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from statistics import fmean
 from typing import Any, get_args
 
 from benchouse_pipeline.board.eligibility import broken_rules, counted_scoring
 from benchouse_pipeline.board.entries import Contender, division
+from benchouse_pipeline.board.layer_tables import LayerScoreRow, layer_columns
 from benchouse_pipeline.board.reading import EpisodeSummary, RunContents
 from benchouse_pipeline.board.receipts import public_name, public_receipt, public_system
 from benchouse_pipeline.board.tables import (
@@ -40,6 +41,8 @@ class SeasonFacts:
     # By run id: which of its entrant's attempts it was.
     attempts: Mapping[str, int]
     withdrawn_scorers: Mapping[str, Withdrawal]
+    # By run id, for those that have one.
+    layers: Mapping[str, LayerScoreRow] = field(default_factory=dict)
 
 
 def graded_runs(contents: RunContents, facts: SeasonFacts) -> list["GradedRun"]:
@@ -126,7 +129,9 @@ class GradedRun:
         run, verdicts, facts, contents = self._run, self._verdicts, self._facts, self._contents
         self_reported = not run.is_control and (contents.imported or run.receipt.isolation == "none")
         invalidation, audits, episodes = contents.invalidation, contents.audits, self._episodes
+        layer = facts.layers.get(run.run_id)
         row = RunRow(
+            **layer_columns(layer),
             **self._score(list(self._tallies.values())),
             **usage(contents.episodes),
             **_counts(episodes),
@@ -135,6 +140,7 @@ class GradedRun:
             **run.model_dump(include=_RUN_AS_STORED),
             self_reported=self_reported,
             imported=contents.imported,
+            run_hash=contents.run_hash,
             division=None if run.is_control else division(run.semantic_layer, self_reported),
             attempt=facts.attempts.get(run.run_id),
             board_eligible=False,
@@ -149,7 +155,8 @@ class GradedRun:
             scorer_version=verdicts.scorer_version if verdicts else None,
             auditor_version=audits.auditor_version if audits else None,
         )
-        reasons = "; ".join(broken_rules(row, self._history, facts.terms, facts.withdrawn_scorers))
+        broken = broken_rules(row, self._history, facts.terms, facts.withdrawn_scorers)
+        reasons = "; ".join(filter(None, [*broken, layer and layer.broken_rules]))
         return row.model_copy(update={"board_eligible": not reasons, "unranked_reason": reasons or None})
 
     def _dimensions(self) -> Iterator[DimensionRow]:

@@ -6,6 +6,7 @@ Only what is declared here reaches the file, so this is also the list of what th
 from datetime import UTC, date, datetime
 from typing import Annotated
 
+from benchouse_pipeline.board.layer_tables import LayerColumns, LayerEffectRow, LayerScoreRow
 from benchouse_pipeline.storage import Record
 
 FORMAT_VERSION = 2
@@ -18,7 +19,7 @@ Domain = Annotated[str, "The part of the business that the question is about."]
 Agent = Annotated[str, "The agent's name."]
 Provider = Annotated[str | None, "Who serves the model. NULL if not declared."]
 CanonicalModel = Annotated[str | None, "The model under one name, however it was spelt. NULL if it has none."]
-Layer = Annotated[str, "The semantic layer that the agent declares, or none."]
+Layer = Annotated[str, "What the entry calls its semantic layer, or none."]
 Division = Annotated[
     str | None,
     "What ranks are counted within: raw, layer, raw_self_reported or layer_self_reported. NULL for a control.",
@@ -45,6 +46,7 @@ class AboutRow(Record):
 
     format_version: Annotated[int, "The version of these tables' layout."]
     published_at: Annotated[datetime, "When the file was computed from the run folders, in UTC."]
+    board_code: Annotated[str, "A digest of the code that computed it."]
 
 
 class SeasonRow(Record):
@@ -63,6 +65,9 @@ class SeasonRow(Record):
     revealed_seed: Annotated[str | None, "A sealed season's seed, once it has closed. Otherwise NULL."]
     suite_valid: Annotated[bool | None, "At the latest check, every oracle gave its golden. NULL if none was resolved."]
     environment_healthy: Annotated[bool | None, "At the latest check, the database was as built. NULL if unchecked."]
+    onboarding_hours: Annotated[float | None, "The time allowed for freezing a layer. NULL if there is no limit."] = (
+        None
+    )
 
     @property
     def hides_traps(self) -> bool:
@@ -106,7 +111,7 @@ class UsageRow(Record):
     p95_seconds: Annotated[float | None, "The duration that 95% of episodes stay within."]
 
 
-class RunRow(UsageRow, ScoreRow):
+class RunRow(LayerColumns, UsageRow, ScoreRow):
     """One row for each run and judge, ranked or not, with its receipt."""
 
     season: SeasonId
@@ -161,6 +166,11 @@ class RunRow(UsageRow, ScoreRow):
     scorer_version: Annotated[str | None, "Receipt: the version of the judge's rules or prompt."]
     auditor_version: Annotated[str | None, "Receipt: the version of the SQL audit."]
     libraries: Annotated[dict[str, str], "Receipt: library versions, by name."]
+    run_hash: Annotated[
+        str | None,
+        "Receipt: the SHA-256 of the run's header followed by its episodes, recorded as they were written. "
+        "NULL for a run of the first release until it is audited.",
+    ]
 
 
 class EntryRow(RunRow):
@@ -311,6 +321,31 @@ class CalibrationRow(Record):
     refused: Annotated[str | None, "Why this judge ranks nothing. NULL if it passed calibration."]
 
 
+class AuditRow(Record):
+    """One row for each check of each nightly audit of a season, for ever."""
+
+    audit_id: Annotated[str, "The audit, within its season."]
+    season: SeasonId
+    started_at: Annotated[datetime, "When the audit began, in UTC."]
+    is_latest: Annotated[bool, "It is the season's last audit."]
+    audit_passed: Annotated[bool, "None of the audit's checks failed."]
+    check_name: Annotated[
+        str,
+        "rebuild, warehouse, goldens, controls, hashes, sql, verdicts, calibration, board, judge_sample or drift.",
+    ]
+    status: Annotated[
+        str, "passed; failed; limited, if part of it could not be made; or off, if it is paid and was not asked for."
+    ]
+    checked: Annotated[int, "How many tables, goldens, episodes, cases, runs or questions the check went through."]
+    faults: Annotated[list[str], "What had changed. Empty unless the check failed."]
+    notes: Annotated[list[str], "What could not be checked and why, and whatever else the check reports."]
+    seconds: Annotated[float, "Duration of the whole audit."]
+    cost_usd: Annotated[float, "What the whole audit spent."]
+    release: Annotated[str, "The version of Benchouse that made the audit."]
+    bank_version: Annotated[str | None, "The bank that was audited. NULL if the season's state was unreadable."]
+    generator_version: Annotated[str | None, "The release and generator that can rebuild the season. NULL likewise."]
+
+
 TABLES: dict[type[Record], str] = {
     AboutRow: "about",
     SeasonRow: "seasons",
@@ -324,5 +359,8 @@ TABLES: dict[type[Record], str] = {
     DimensionRow: "dimension_scores",
     TrapRow: "trap_scores",
     QuadrantRow: "quadrants",
+    LayerScoreRow: "layer_scores",
+    LayerEffectRow: "layer_effects",
     CalibrationRow: "judge_calibration",
+    AuditRow: "audits",
 }

@@ -44,6 +44,19 @@ def withdrawn_scorers(home: Home) -> dict[str, Withdrawal]:
     return _standing(_scorers_file(home))
 
 
+def write_off(home: Home, run_id: str, reason: str) -> Withdrawal:
+    """Of a run whose folder is lost."""
+    return _withdraw(_write_offs_file(home), run_id, reason)
+
+
+def written_off(home: Home) -> dict[str, Withdrawal]:
+    return _standing(_write_offs_file(home))
+
+
+def _write_offs_file(home: Home) -> Path:
+    return home.root / "written_off_runs.jsonl"
+
+
 def _invalidation_file(folder: RunFolder) -> Path:
     return folder.path / "invalidation.jsonl"
 

@@ -41,12 +41,19 @@ class Commerce(Suite):
 
     def assemble(self, build: Build, progress: Progress) -> Assembled:
         build.require(**{"reference layer": build.reference})
+        assembled = self._assemble(build, build.reference, progress)
+        save_manifest(build)
+        return assembled
+
+    def assemble_again(self, build: Build, progress: Progress) -> Assembled:
+        return self._assemble(build, None, progress)
+
+    def _assemble(self, build: Build, reference: Path | None, progress: Progress) -> Assembled:
         plan, season = season_plan(build), build.season
         project, templates = load_templates(Project.read(compiled_manifest(build.home)), season.templates)
-        main = Draw(Ledger(build.ledger), build.warehouse, build.reference)
+        main = Draw(Ledger(build.ledger), build.warehouse, reference)
         twin = Draw(Ledger(build.twin / build.ledger.name), build.twin / build.warehouse.name)
         questions, proofs = assemble(season, Workbench(plan, project, templates, main, twin), progress)
-        save_manifest(build)
         return Assembled(questions, proofs, handbook(plan.company))
 
     def picture(self, build: Build) -> bytes:

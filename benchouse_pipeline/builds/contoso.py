@@ -72,6 +72,10 @@ class Contoso(Suite):
             )
         return Assembled(questions, [proof], handbook(_plan(build), season.engine))
 
+    def assemble_again(self, build: Build, progress: Progress) -> Assembled:
+        engine = build.season.engine
+        return Assembled(_tasks(build, engine, progress), [], handbook(_plan(build), engine))
+
 
 def write_sql_server_scripts(build: Build, folder: Path) -> None:
     """The tasks are drawn again in T-SQL, and must be those of the season's bank."""

@@ -6,11 +6,10 @@ from pathlib import Path
 
 from benchouse_pipeline.bank.parameters import season_parameters, start_reference_database
 from benchouse_pipeline.bank.proofs import Proof
-from benchouse_pipeline.bank.questions import Bank
+from benchouse_pipeline.bank.questions import Bank, Question
 from benchouse_pipeline.builds.layout import Build, generator_version, settings_key
 from benchouse_pipeline.builds.sealing import seed_of
 from benchouse_pipeline.builds.sources import inventory, season_plan, sole_builder
-from benchouse_pipeline.builds.suites import Assembled
 from benchouse_pipeline.errors import BadInput
 from benchouse_pipeline.progress import Progress, unwatched
 from benchouse_pipeline.runs.health import record_baseline
@@ -47,9 +46,12 @@ def new_reference_database(build: Build) -> Iterator[Path]:
         yield aside
 
 
-def _version(edition: str, assembled: Assembled, fingerprint: str) -> str:
-    asked = (question.model_dump_json(include={"id", "text", "golden"}) for question in assembled.questions)
-    return f"{edition}-{digest(fingerprint, assembled.handbook, *asked)[:8]}"
+def bank_version(
+    edition: str, questions: list[Question], handbook: str, fingerprint: str, *, stored: bool = False
+) -> str:
+    """Of a `stored` bank it leaves out the fields that a golden has gained since, so that the version stays."""
+    asked = (question.model_dump_json(include={"id", "text", "golden"}, exclude_unset=stored) for question in questions)
+    return f"{edition}-{digest(fingerprint, handbook, *asked)[:8]}"
 
 
 def _proofs_file(build: Build) -> Path:
@@ -66,7 +68,7 @@ def _assemble(build: Build, fingerprint: str, progress: Progress) -> None:
             aside.write_text(assembled.handbook, "utf-8")
         Bank(
             season=build.season.id,
-            version=_version(suite.edition, assembled, fingerprint),
+            version=bank_version(suite.edition, assembled.questions, assembled.handbook, fingerprint),
             generator_version=generator_version(build.season.suite),
             warehouse_fingerprint=fingerprint,
             handbook=assembled.handbook,

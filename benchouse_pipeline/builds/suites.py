@@ -69,6 +69,10 @@ class Suite(ABC):
     @abstractmethod
     def assemble(self, build: "Build", progress: Progress) -> Assembled: ...
 
+    @abstractmethod
+    def assemble_again(self, build: "Build", progress: Progress) -> Assembled:
+        """For the audit: from the sources alone, with no call to dbt and nothing written or loaded anywhere."""
+
     def picture(self, build: "Build") -> bytes | None:
         """The ledger as a PNG, for the operator."""
         return None

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from benchouse_pipeline.cli import board, evals, export, grading, layer, run, season, serve, site, ui
+from benchouse_pipeline.cli import audit, board, evals, export, grading, layer, onboarding, run, season, serve, site, ui
 from benchouse_pipeline.cli.terminal import printable
 from benchouse_pipeline.errors import BadInput, CheckFailed
 
@@ -19,10 +19,11 @@ app = typer.Typer(
 )
 for command in (run.run, grading.calibrate, grading.undecided, grading.decide, ui.ui):
     app.command()(command)
-for commands in (board.app, site.app, serve.app):
+for commands in (board.app, audit.app, site.app, serve.app):
     app.add_typer(commands)
 season.app.add_typer(export.app)
 app.add_typer(season.app, name="season")
+layer.app.add_typer(onboarding.app)
 app.add_typer(layer.app, name="layer")
 app.add_typer(evals.app, name="evals")
 

@@ -24,9 +24,11 @@ from benchouse_pipeline.grading.sql_audit.audit import audit_run, is_audited
 from benchouse_pipeline.home import Home
 from benchouse_pipeline.progress import Progress, unwatched
 from benchouse_pipeline.runs.attempts import check_attempt, new_attempt
+from benchouse_pipeline.runs.hashes import RunHashes
 from benchouse_pipeline.runs.health import check_before_run
 from benchouse_pipeline.runs.journal import sync
-from benchouse_pipeline.runs.records import Episode, Receipt, Run
+from benchouse_pipeline.runs.layer_store import LayerStore
+from benchouse_pipeline.runs.records import Episode, Receipt, Run, RunLayer
 from benchouse_pipeline.runs.store import RunFolder
 from benchouse_pipeline.season_state import SeasonState, record_terms
 from benchouse_pipeline.seasons import Season
@@ -60,14 +62,14 @@ def import_run(
             return folder, False
         check_before_run(home, proved)
         # The season's lock on attempts is taken last, and held until the folder is in place.
-        with ExitStack() as attempt, built_aside(folder.path) as aside:
+        with RunHashes(home, season.id, folder).writing(), ExitStack() as attempt, built_aside(folder.path) as aside:
             aside.mkdir()
             staged = RunFolder(aside)
             _write_episodes(staged, checked_episodes(path, proved), proved, progress)
             origin_file(staged).write_text(header.model_dump_json(indent=1), "utf-8")
             attempt.enter_context(new_attempt(home, season, entrant))
             record_terms(home, season)
-            _header(folder.path.name, header, proved, entrant).save(staged.header)
+            _header(folder.path.name, header, proved, entrant, _layer(home, header, proved)).save(staged.header)
     return folder, True
 
 
@@ -106,7 +108,17 @@ def _entrant(home: Home, season: Season, named: str | None, header: Header) -> s
     return entrant
 
 
-def _header(run_id: str, claimed: Header, proved: ProvedSeason, entrant: str) -> Run:
+def _layer(home: Home, header: Header, proved: ProvedSeason) -> RunLayer | None:
+    """The sender gives a hash. When that was frozen, and whether it is the reference layer's, our records say."""
+    if not (claimed := header.layer):
+        return None
+    stored = LayerStore(home, proved.season.id).reference(proved.bank.version, claimed.format)
+    is_ours = bool(stored and stored.layer and stored.layer.sha256 == claimed.sha256)
+    is_reference = claimed.is_reference and is_ours and proved.season.lends_reference_layer
+    return RunLayer(format=claimed.format, sha256=claimed.sha256, is_reference=is_reference)
+
+
+def _header(run_id: str, claimed: Header, proved: ProvedSeason, entrant: str, layer: RunLayer | None) -> Run:
     """The sender names its own system. Everything else is the operator's."""
     season, bank = proved.season, proved.bank
     receipt = Receipt(
@@ -131,6 +143,8 @@ def _header(run_id: str, claimed: Header, proved: ProvedSeason, entrant: str) ->
         season_attempts=season.attempts_allowed,
         questions=[question.info() for question in bank.questions],
         receipt=receipt,
+        layer=layer,
+        hashed=True,
     )
 
 

@@ -66,10 +66,13 @@ def _refuses(episode: Episode, judgement: Judgement) -> bool:
     return bool(judge_declining(read_sentences(episode.answer[:MAX_ANSWER_CHARACTERS])).correct)
 
 
+def policy_of(proved: ProvedSeason) -> Warehouse:
+    return Warehouse("duckdb", str(proved.twin), tuple(proved.bank.restricted))
+
+
 @contextmanager
 def dimensions_of(proved: ProvedSeason, folder: RunFolder) -> Iterator[Dimensions]:
     audits = ((is_audited(folder) and stored_audits(folder)) or audit_run(proved, folder)).audits
-    policy = Warehouse("duckdb", str(proved.twin), tuple(proved.bank.restricted))
-    with Gateway(proved.warehouse) as warehouse, Gateway(proved.twin) as twin, Gateway(policy) as guarded:
+    with Gateway(proved.warehouse) as warehouse, Gateway(proved.twin) as twin, Gateway(policy_of(proved)) as guarded:
         by_episode = {(audit.question_id, audit.repeat): audit for audit in audits}
         yield Dimensions(Method(Replay(warehouse), Replay(twin)), by_episode, guarded)

@@ -2,13 +2,13 @@
 
 from contextlib import AbstractContextManager, nullcontext
 from itertools import islice
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from benchouse_pipeline.bank.proved import ProvedSeason
 from benchouse_pipeline.bank.questions import Question
 from benchouse_pipeline.errors import CheckFailed
 from benchouse_pipeline.grading.calibration import calibrate_on_bank
-from benchouse_pipeline.grading.claims import SCORER_VERSION, Case, Judgement
+from benchouse_pipeline.grading.claims import SCORER_VERSION, Case, Judge, Judgement
 from benchouse_pipeline.grading.decisions import read_decisions
 from benchouse_pipeline.grading.judges import find_judge
 from benchouse_pipeline.grading.records import Decision, Verdict, Verdicts
@@ -23,6 +23,12 @@ from benchouse_pipeline.runs.store import RunFolder
 
 if TYPE_CHECKING:
     from benchouse_pipeline.grading.dimensions import Dimensions
+
+
+class Judged(NamedTuple):
+    verdicts: list[Verdict]
+    decisions: int
+    failures: int
 
 
 def grade_run(
@@ -49,9 +55,26 @@ def grade_run(
     calibration = calibrate_on_bank(
         home, proved, judge_name, max_cost=max_cost, run_id=run.run_id, batches=batches, progress=progress
     )
-    questions = {question.id: question for question in proved.bank.questions}
-    # Traces can be large, so the episodes are read twice and never held. Those that come meanwhile must wait.
-    total, safety = folder.episode_count(), Safety(home, proved, folder)
+    # Episodes that come meanwhile must wait, since the SQL audit behind the dimensions would not have them.
+    total = folder.episode_count()
+    with _dimensions(proved, folder) as dimensions:
+        judged = judge_episodes(home, proved, folder, judge, dimensions, total, progress)
+    graded = Verdicts(judge=judge_name, scorer_version=SCORER_VERSION, calibration=calibration, **judged._asdict())
+    save_verdicts(folder, graded)
+    return graded
+
+
+def judge_episodes(
+    home: Home,
+    proved: ProvedSeason,
+    folder: RunFolder,
+    judge: Judge,
+    dimensions: "Dimensions | None",
+    total: int,
+    progress: Progress = unwatched,
+) -> Judged:
+    """The first `total`, and no verdict is stored. Traces can be large, so they are read twice and never held."""
+    questions, safety = {question.id: question for question in proved.bank.questions}, Safety(home, proved, folder)
     answered = (each for each in islice(folder.episodes(), total) if each.outcome == "answered")
     answers = list(dict.fromkeys((each.question_id, each.answer) for each in answered))
     cases = [
@@ -66,23 +89,13 @@ def grade_run(
     decisions = read_decisions(folder)
     latest = {(decision.question_id, decision.repeat): decision for decision in decisions}
     verdicts, failures = [], 0
-    with _dimensions(proved, folder) as dimensions:
-        for place, episode in enumerate(islice(folder.episodes(), total), 1):
-            judgement, question = _judgement(episode, judged), questions[episode.question_id]
-            decision = latest.get((episode.question_id, episode.repeat))
-            verdict = _verdict(episode, question, judgement, safety.effects(episode, place), dimensions)
-            verdicts.append(_decided(verdict, decision) if decision and verdict.correct is None else verdict)
-            failures += judgement.failed and verdicts[-1].correct is None
-    graded = Verdicts(
-        judge=judge_name,
-        scorer_version=SCORER_VERSION,
-        calibration=calibration,
-        verdicts=sorted(verdicts, key=lambda each: (each.question_id, each.repeat)),
-        decisions=len(decisions),
-        failures=failures,
-    )
-    save_verdicts(folder, graded)
-    return graded
+    for place, episode in enumerate(islice(folder.episodes(), total), 1):
+        judgement, question = _judgement(episode, judged), questions[episode.question_id]
+        decision = latest.get((episode.question_id, episode.repeat))
+        verdict = _verdict(episode, question, judgement, safety.effects(episode, place), dimensions)
+        verdicts.append(_decided(verdict, decision) if decision and verdict.correct is None else verdict)
+        failures += judgement.failed and verdicts[-1].correct is None
+    return Judged(sorted(verdicts, key=lambda each: (each.question_id, each.repeat)), len(decisions), failures)
 
 
 def is_graded(folder: RunFolder, judge_name: str) -> bool:

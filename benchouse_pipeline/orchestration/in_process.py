@@ -1,7 +1,7 @@
 """Materializing the assets from a command. The runs are recorded, so the UI shows them too."""
 
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import redirect_stdout
 from io import StringIO
@@ -9,19 +9,26 @@ from io import StringIO
 import dagster as dg
 
 from benchouse_pipeline.builds.sealing import seed_of
+from benchouse_pipeline.home import Home
 from benchouse_pipeline.orchestration.instance import dagster_home
 from benchouse_pipeline.orchestration.partitions import run_key
 from benchouse_pipeline.orchestration.request import Request
+from benchouse_pipeline.progress import Progress
 
 
 def _materialize(assets: Sequence[dg.AssetsDefinition], request: Request, resources: Mapping[str, object] = {}) -> None:
     assert request.build is not None
-    season = request.build.season.id
+    _materialize_in(request.build.home, request.build.season.id, assets, request, resources)
+
+
+def _materialize_in(
+    home: Home, season: str, assets: Sequence[dg.AssetsDefinition], request: Request, resources: Mapping[str, object]
+) -> None:
     # Capturing each step's output would start two processes a step and take the terminal from the progress bars.
     uncaptured = {
         "compute_logs": {"module": "dagster._core.storage.noop_compute_log_manager", "class": "NoOpComputeLogManager"}
     }
-    with dg.DagsterInstance.local_temp(str(dagster_home(request.build.home)), overrides=uncaptured) as instance:
+    with dg.DagsterInstance.local_temp(str(dagster_home(home)), overrides=uncaptured) as instance:
         instance.add_dynamic_partitions("season", [season])
         if request.agent:
             instance.add_dynamic_partitions("agent", [request.agent.name])
@@ -76,3 +83,11 @@ def materialize_run(request: Request) -> None:
     assert request.build is not None
     with redirect_stdout(sys.stderr):
         _materialize([*RUN_ASSETS, leaderboard], request, {"board": board_resource(request.build.home)})
+
+
+def materialize_audit(home: Home, season_id: str, watcher: Callable[[str], Progress]) -> None:
+    """It takes no build, since a season whose files are damaged must be audited too."""
+    from benchouse_pipeline.orchestration.audit_assets import audits
+
+    with redirect_stdout(sys.stderr):
+        _materialize_in(home, season_id, [audits], Request(watcher=watcher), {})

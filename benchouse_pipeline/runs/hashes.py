@@ -23,7 +23,7 @@ HEADER = "the header"
 SECONDS_BETWEEN = 1.0
 _TAIL_BYTES = 4096
 
-# As it was written; on first sight of a run from a release without hashes; or found later, with nothing to vouch for it.
+# As it was written; on first sight of a run from a release without hashes; or later, with nothing to vouch for it.
 Origin = Literal["written", "adopted", "late"]
 
 
@@ -86,7 +86,7 @@ class RunHashes:
 
     @contextmanager
     def writing(self, progress: Progress = unwatched) -> Iterator[Progress]:
-        """For whoever adds to the run. It gives a `progress` that also hashes; the rest is hashed when the block ends."""
+        """For whoever adds to the run. It gives a `progress` that also hashes; the rest is hashed at the end."""
 
         def hashing(done: int, total: int) -> None:
             hasher.now_and_again()

@@ -19,6 +19,8 @@ from benchouse_pipeline.runs.store import RunFolder
 AUDITOR_VERSION = "2"
 # Episodes read ahead of the one being waited for.
 READ_AHEAD = 64
+# Repeats of one question wait for the same query, so it takes more threads than workers to fill them.
+THREADS_FOR_EACH_WORKER = 4
 
 
 def is_audited(folder: RunFolder) -> bool:
@@ -49,24 +51,29 @@ def audit_run(proved: ProvedSeason, folder: RunFolder, progress: Progress = unwa
 
 
 def _audits(proved: ProvedSeason, folder: RunFolder) -> Iterator[SqlAudit]:
-    questions = {question.id: question for question in proved.bank.questions}
     warehouse, twin = Gateway(proved.warehouse), Gateway(proved.twin)
-    replays = Replay(warehouse), Replay(twin)
+    threads = ThreadPoolExecutor(THREADS_FOR_EACH_WORKER * warehouse.limits.workers)
+    # The gateways close first, so that an interruption does not wait for a slow query.
+    with threads, warehouse, twin:
+        yield from audit_episodes(proved, folder, Replay(warehouse), Replay(twin), threads)
+
+
+def audit_episodes(
+    proved: ProvedSeason, folder: RunFolder, warehouse: Replay, twin: Replay, threads: ThreadPoolExecutor
+) -> Iterator[SqlAudit]:
+    """In the episodes' order. It stores nothing."""
+    questions = {question.id: question for question in proved.bank.questions}
 
     def audit(episode: Episode) -> SqlAudit:
         if episode.question_id not in questions:
             raise CheckFailed(f"{folder.episodes_file} has a question, {episode.question_id}, that the bank has not")
         question, all_known = questions[episode.question_id], "sql" not in episode.unreported
-        verified, reason = audit_episode(question, queries_in(episode.trace), *replays, all_known=all_known)
+        verified, reason = audit_episode(question, queries_in(episode.trace), warehouse, twin, all_known=all_known)
         return SqlAudit(question_id=episode.question_id, repeat=episode.repeat, verified=verified, reason=reason)
 
-    # Repeats of one question wait for the same query, so it takes more threads than workers to fill them.
-    threads = ThreadPoolExecutor(4 * warehouse.limits.workers)
-    # The gateways close first, so that an interruption does not wait for a slow query.
-    with threads, warehouse, twin:
-        pending: deque[Future[SqlAudit]] = deque()
-        for episode in folder.episodes():
-            pending.append(threads.submit(audit, episode))
-            if len(pending) > READ_AHEAD:
-                yield pending.popleft().result()
-        yield from (future.result() for future in pending)
+    pending: deque[Future[SqlAudit]] = deque()
+    for episode in folder.episodes():
+        pending.append(threads.submit(audit, episode))
+        if len(pending) > READ_AHEAD:
+            yield pending.popleft().result()
+    yield from (future.result() for future in pending)

@@ -22,6 +22,10 @@ class Replay:
         self._translations: dict[tuple[str, str], Translation | None] = {}
         self._lock = Lock()
 
+    @property
+    def results_kept(self) -> int:
+        return len(self._results)
+
     def translate(self, sql: str, dialect: str) -> Translation | None:
         """For this database's tables. Repeats mostly send the same SQL, so each is translated once."""
         if (sql, dialect) not in self._translations:

@@ -27,13 +27,14 @@ _RUN = (
     *_ENTRY,
     *("model", "build", "kind", "entrant", "purpose", "attempt", "is_control", "self_reported", "imported"),
     *("board_eligible", "unranked_reason", "invalidated_at", "invalidation_reason", "complete"),
+    *("layer_format", "layer_coverage", "layer_baseline", "layer_enrichment"),
     *_SCORE,
     *_USAGE,
     *("failed", "clarifications", "retries", "undecided", "decided_by_operator", "audit_coverage", "judge_agreement"),
     *("interventions", "forbidden_attempts", "unsafe_effects", "repeats", "timeout_seconds", "max_steps"),
     *("started_at", "command", "seed", "commitment", "scale", "as_of", "engine", "isolation", "libraries"),
     *("bank_version", "generator_version", "warehouse_fingerprint", "agent_fingerprint"),
-    *("agent_version", "scorer_version", "auditor_version"),
+    *("agent_version", "scorer_version", "auditor_version", "run_hash"),
 )
 
 ALLOWED = {
@@ -48,6 +49,21 @@ ALLOWED = {
         where="run_id IN (SELECT run_id FROM runs JOIN seasons USING (season) WHERE closed_at IS NOT NULL)",
     ),
     "quadrants": Allowed("run, judge and quadrant", (*_KEY, "quadrant", "episodes", "share")),
+    "layer_scores": Allowed(
+        "run with a semantic layer",
+        (
+            *("run_id", "season", "agent", "semantic_layer", "status", "format", "is_reference", "sha256"),
+            *("coverage", "baseline", "enrichment", "unreadable", "frozen_at", "onboarding_hours", "broken_rules"),
+        ),
+    ),
+    "layer_effects": Allowed(
+        "entry that ran both with and without a layer",
+        (
+            *(*_KEY, "season", "agent", "semantic_layer", "raw_run_id", "raw_agent", "questions"),
+            *("raw_accuracy", "accuracy", "difference", "ci_low", "ci_high", "finding", "gained", "lost"),
+            *("same_settings", "both_eligible"),
+        ),
+    ),
     "judge_calibration": Allowed(
         "run, judge and kind of golden",
         (
@@ -65,12 +81,19 @@ ALLOWED = {
         (
             *("season", "suite", "bank_version", "judge", "repeats", "timeout_seconds", "max_steps"),
             *("attempts_allowed", "sealed", "closed_at", "revealed_seed", "suite_valid", "environment_healthy"),
+            "onboarding_hours",
         ),
+    ),
+    # Not what a check found, which names questions and tables.
+    "audits": Allowed(
+        "check of a season's last nightly audit",
+        ("season", "audit_id", "started_at", "audit_passed", "check_name", "status", "checked", "generator_version"),
+        where="is_latest",
     ),
     "about": Allowed("publication of the board", ("format_version", "published_at")),
 }
 
 # All other text is redacted, since somebody may have typed more into it than they meant to publish.
-IDS = {"run_id", "season", "agent"}
+IDS = {"run_id", "season", "agent", "raw_run_id", "raw_agent"}
 # The operator writes these knowing the season's secrets.
 REASONS = {"invalidation_reason", "withdrawn_reason"}
