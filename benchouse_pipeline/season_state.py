@@ -38,6 +38,10 @@ class SeasonTerms(Stored):
     max_steps: int
     # For each entrant. None is no cap.
     attempts: int | None
+    # To freeze a layer in. None is no limit.
+    onboarding_hours: float | None = None
+    # The season's file sets that limit itself, so a layer that is only a label is not ranked.
+    onboarding_required: bool = False
 
     @staticmethod
     def path(home: Home, season_id: str) -> Path:
@@ -49,9 +53,8 @@ class SeasonTerms(Stored):
         return cls.load(path) if path.exists() else None
 
 
-def record_terms(home: Home, season: Season) -> None:
-    """Call it with the operator's season before a run, an import or closing. A closed season keeps its terms."""
-    terms = SeasonTerms(
+def terms_of(season: Season) -> SeasonTerms:
+    return SeasonTerms(
         suite=season.suite,
         sealed=season.commitment is not None,
         judge=season.judge,
@@ -59,6 +62,13 @@ def record_terms(home: Home, season: Season) -> None:
         timeout_seconds=season.timeout_seconds,
         max_steps=season.max_steps,
         attempts=season.attempts_allowed,
+        onboarding_hours=season.onboarding_limit,
+        onboarding_required=season.onboarding_hours is not None,
     )
+
+
+def record_terms(home: Home, season: Season) -> None:
+    """Call it with the operator's season before a run, an import or closing. A closed season keeps its terms."""
+    terms = terms_of(season)
     if SeasonState.of(home, season.id).closed_at is None and terms != SeasonTerms.of(home, season.id):
         terms.save(SeasonTerms.path(home, season.id))

@@ -18,6 +18,7 @@ MIN_SCALE, MAX_SCALE = 0.05, 100
 # Above this, a question's reference SQL would outgrow the gateway's limits, so only the sources can be built.
 MAX_SCALE_WITH_QUESTIONS = 5
 MAX_QUESTIONS = 1000
+SEALED_ONBOARDING_HOURS = 72
 LOCAL_SEASONS = Path("seasons")
 DEFAULT_CONTROLS = ("oracle", "naive", "silent")
 
@@ -111,6 +112,10 @@ class Season(UserModel):
     budget_usd: float | None = Field(default=None, ge=0)
     # The runs that each entrant may start, trials included. By default one if sealed, and any number if open.
     attempts: int | None = Field(default=None, ge=1, le=1000)
+    # From an entrant's onboarding to the freezing of its layer. By default 72 if sealed, and no limit if open.
+    onboarding_hours: float | None = Field(default=None, gt=0, le=10_000)
+    # Whether agents may be entered with the reference layer, which corrects the traps. By default, unless sealed.
+    lend_reference_layer: bool | None = None
     controls: tuple[Name, ...] = DEFAULT_CONTROLS
     # Agent files, relative to the season file. Only these and the controls run from Dagster.
     entries: tuple[Path, ...] = ()
@@ -143,6 +148,14 @@ class Season(UserModel):
     @property
     def attempts_allowed(self) -> int | None:
         return self.attempts or (1 if self.sealed else None)
+
+    @property
+    def onboarding_limit(self) -> float | None:
+        return self.onboarding_hours or (SEALED_ONBOARDING_HOURS if self.sealed else None)
+
+    @property
+    def lends_reference_layer(self) -> bool:
+        return not self.sealed if self.lend_reference_layer is None else self.lend_reference_layer
 
     def postgres_url(self) -> str:
         if not (url := os.environ.get(self.url_variable, "").strip()):

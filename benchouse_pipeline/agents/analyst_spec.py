@@ -41,6 +41,7 @@ class AnalystSpec(AgentSpec):
     reserves: ClassVar[bool] = True
     # A model keeps nothing from one call to the next.
     retries_allowed: ClassVar[int | None] = None
+    declares_layer: ClassVar[bool] = False
     url_variable: ClassVar[str]
     live_url: ClassVar[str]
 

@@ -15,6 +15,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, PrivateAttr
 from benchouse_pipeline.agents.command_files import ProgramFiles, installed_fingerprint, is_environment
 from benchouse_pipeline.agents.command_program import Program, host_function
 from benchouse_pipeline.agents.interface import Answer, Venue, fingerprint_of
+from benchouse_pipeline.agents.layer_files import REFERENCE, marks_an_export
 from benchouse_pipeline.agents.sandbox import SYSTEM_PATH, Sandbox, SandboxedSpec, temporary_folder
 from benchouse_pipeline.agents.sandbox_network import Host
 from benchouse_pipeline.agents.sandbox_view import enclosing_secret, runtime_of, secret_places
@@ -119,6 +120,7 @@ class CommandSpec(SandboxedSpec):
         with temporary_folder() as place:
             with self._blaming("files"):
                 self._files(home, *hidden).copy_to(copy := place / "agent")
+                self._refuse_stray_export(copy)
             executable, environment = self._executable(), self._environment()
             programs = [executable, *([environment / "bin" / "python"] if environment else [])]
             software = self._software(home, programs)
@@ -168,6 +170,12 @@ class CommandSpec(SandboxedSpec):
             if secret := enclosing_secret(root.resolve(), secrets, home):
                 raise ValueError(f"{root} is part of {secret}; give the program a folder of its own")
         return files
+
+    def _refuse_stray_export(self, copy: Path) -> None:
+        for manifest in filter(marks_an_export, copy.rglob("atoms.json")):
+            export = self.folder / manifest.parent.relative_to(copy)
+            if self.layer not in (REFERENCE, str(export)):
+                raise ValueError(f"{export} is a season's reference layer; move it away, or enter it under 'layer'")
 
     def _require_shown(self, copy: Path, executable: Path, software: list[Path]) -> None:
         """A program that lacked its own script would miss every question."""

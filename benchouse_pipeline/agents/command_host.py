@@ -40,8 +40,8 @@ class McpChannel:
         if not self._arguments:
             offered = self._post("tools/list", {})["tools"]
             self._arguments = {tool["name"]: tool["inputSchema"].get("required", []) for tool in offered}
-        name = self._call["tool"]
-        arguments = dict.fromkeys(self._arguments[name], self._call["argument"])
+        name, argument = self._call["tool"], self._call["argument"]
+        arguments = argument if isinstance(argument, dict) else dict.fromkeys(self._arguments[name], argument)
         result = self._post("tools/call", {"name": name, "arguments": arguments})
         text = result["content"][0]["text"]
         return {"error": text} if result.get("isError") else {"result": json.loads(text)}

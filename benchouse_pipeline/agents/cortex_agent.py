@@ -34,6 +34,8 @@ Auth = Literal["programmatic_access_token", "keypair_jwt", "oauth"]
 
 
 class CortexSpec(RemoteSpec):
+    usual_layer_format = "snowflake"
+
     key_variable: Variable = "SNOWFLAKE_TOKEN"
     auth: Annotated[Auth, BeforeValidator(lambda v: str(v).strip().lower())] = "programmatic_access_token"
     # One of these three: a view, a file on a stage, or a file here.

@@ -29,6 +29,10 @@ class HttpSpec(RemoteSpec):
     # The way to the gateway shapes no answer, and a tunnel's address may change before a run is resumed.
     not_fingerprinted = (*RemoteSpec.not_fingerprinted, "mcp_host", "mcp_port", "mcp_url")
 
+    @property
+    def queries_layer(self) -> bool:
+        return self.layer is not None and self.data == "gateway" and self.format_of_layer == "metricflow"
+
     def check(self) -> None:
         super().check()
         if self.mcp_url and not self.mcp_port:

@@ -9,17 +9,24 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from pathlib import Path
 from threading import Event
-from typing import Annotated, ClassVar, Literal, Protocol, Self
+from typing import TYPE_CHECKING, Annotated, ClassVar, Literal, Protocol, Self
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, Field, PrivateAttr
 
+from benchouse_pipeline.agents.layer_files import REFERENCE, layer_files, layer_hash
 from benchouse_pipeline.agents.prices import Tokens
 from benchouse_pipeline.bank.questions import Question
+from benchouse_pipeline.errors import BadInput
+from benchouse_pipeline.gateway.offers import LAYER_TOOLS
 from benchouse_pipeline.gateway.tools import Tools
 from benchouse_pipeline.gateway.trace import ToolCall
 from benchouse_pipeline.gateway.warehouse import Warehouse
 from benchouse_pipeline.home import Home
+from benchouse_pipeline.layers.formats import find_format
 from benchouse_pipeline.user_files import Name, UserModel
+
+if TYPE_CHECKING:
+    from benchouse_pipeline.agents.layer_tools import ServedLayer
 
 
 def _one_line(text: str) -> str:
@@ -28,6 +35,14 @@ def _one_line(text: str) -> str:
     return text.strip()
 
 
+def _format_name(name: str) -> str:
+    try:
+        return find_format(name).name
+    except BadInput as error:
+        raise ValueError(str(error)) from None
+
+
+LayerFormat = Annotated[str, AfterValidator(_format_name)]
 # Text that the board shows.
 Label = Annotated[str, AfterValidator(_one_line)]
 
@@ -105,6 +120,8 @@ class Venue:
     warehouse: Warehouse | None
     # The most episodes at once.
     concurrency: int
+    # For an agent that queries one.
+    layer: "ServedLayer | None" = None
 
 
 # Called from many threads at once. It must return or raise soon after `task.tools.clock` runs out.
@@ -117,7 +134,11 @@ class AgentSpec(UserModel):
     name: Name
     kind: str
     model: Label | None = None
+    # What the board calls its layer. Without `layer` it is only a label.
     semantic_layer: Label = "none"
+    # The layer's folder or only file, or "reference" for the season's own.
+    layer: str | None = None
+    layer_format: LayerFormat | None = None
     # The version of an agent whose code we cannot see. Another build is another run.
     build: Label | None = None
     # Who serves the model. By default the kind's own provider, if it has one.
@@ -136,6 +157,24 @@ class AgentSpec(UserModel):
     retries_allowed: ClassVar[int | None] = 5
     # Distributions whose versions belong in the receipt.
     libraries: ClassVar[tuple[str, ...]] = ()
+    usual_layer_format: ClassVar[str] = "metricflow"
+    # Whether we can serve it a MetricFlow layer, and whether it may declare one that it holds itself.
+    takes_layer: ClassVar[bool] = True
+    declares_layer: ClassVar[bool] = True
+    _layer_sha256: str | None = PrivateAttr(None)
+
+    @property
+    def format_of_layer(self) -> str:
+        return self.layer_format or self.usual_layer_format
+
+    @property
+    def layer_sha256(self) -> str | None:
+        """Of its own layer, as that was when the agent's file was read."""
+        return self._layer_sha256
+
+    @property
+    def queries_layer(self) -> bool:
+        return self.layer is not None and self.takes_layer and self.format_of_layer == "metricflow"
 
     @property
     def isolation(self) -> Isolation:
@@ -155,7 +194,32 @@ class AgentSpec(UserModel):
     def settings(self, *left_out: str) -> dict[str, object]:
         """The fields that go into a fingerprint. Optional labels count only when set, so adding one ends no run."""
         unset = {name for name in ("build", "provider") if getattr(self, name) is None}
-        return self.model_dump(mode="json", exclude={"entrant", "max_episodes", *unset, *left_out})
+        exclude = {"entrant", "max_episodes", "layer", "layer_format", *unset, *left_out}
+        layer = [self.format_of_layer, self.layer_sha256 or self.layer, LAYER_TOOLS * self.queries_layer]
+        return self.model_dump(mode="json", exclude=exclude) | ({"layer": layer} if self.layer else {})
+
+    def system_fingerprint(self) -> str:
+        """Apart from its name and its layer, so that two runs which differ in nothing else can be paired."""
+        return self.model_copy(update={"name": "any", "semantic_layer": "none", "layer": None}).fingerprint()
+
+    def with_layer(self, file: Path) -> Self:
+        """With its layer found from the agent's `file`, hashed and labelled. Raises ValueError or BadInput."""
+        if self.layer is None:
+            if self.layer_format:
+                raise ValueError("layer: is missing; layer_format needs a folder, or 'reference'")
+            return self
+        given, labelled = self.layer.strip(), "semantic_layer" in self.model_fields_set
+        if not given or given.lower() == "none":
+            return self.model_copy(update={"layer": None, "layer_format": None})
+        if labelled and self.semantic_layer.lower() == "none":
+            raise ValueError("semantic_layer: cannot be 'none' for an agent that is given a layer; remove it")
+        if not (self.queries_layer or self.declares_layer):
+            raise ValueError(f"layer_format: the {self.kind} kind can query only metricflow, not {self.layer_format}")
+        path = None if given.lower() == REFERENCE else (file.parent / Path(given).expanduser()).resolve()
+        label = self.semantic_layer if labelled else self.format_of_layer if path else REFERENCE
+        spec = self.model_copy(update={"layer": str(path or REFERENCE), "semantic_layer": label})
+        spec._layer_sha256 = layer_hash(layer_files(path)) if path else None
+        return spec
 
     def located(self, file: Path) -> Self:
         """With paths made absolute from the agent's `file`. Raises ValueError; runs no code of the user's."""

@@ -23,6 +23,8 @@ PROXY_GAVE_UP = (504, 524)
 
 
 class LightdashSpec(RemoteSpec):
+    usual_layer_format = "lightdash"
+
     key_variable: Variable = "LIGHTDASH_API_KEY"
     project: UUID
     agent: UUID

@@ -1,11 +1,10 @@
 """The `nao` kind: the real product, with a new server in a new sandbox for each episode."""
 
-import hashlib
 import json
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from threading import Semaphore
@@ -36,6 +35,7 @@ from benchouse_pipeline.user_files import validate
 
 if TYPE_CHECKING:
     from benchouse_pipeline.agents.analyst_loop import Wire
+    from benchouse_pipeline.agents.nao_layer import NaoLayer
 
 # Raise it when nao's configuration or prompt, or how its reply is read, changes.
 ADAPTER_VERSION = 1
@@ -58,8 +58,6 @@ class NaoSpec(SandboxedSpec):
     # A release to install, or else a virtual environment that has nao in it.
     release: str = Field(default=nao_install.TESTED_RELEASE, pattern=r"^\d[\w.]{0,30}$")
     environment: Path | None = None
-    # MetricFlow's semantic_manifest.json.
-    manifest: Path | None = None
     # The most at once. Each takes about 1 GB.
     servers: int = Field(default=4, ge=1, le=64)
 
@@ -67,22 +65,17 @@ class NaoSpec(SandboxedSpec):
     reserves: ClassVar[bool] = True
     # Only its model is shown a question twice, and a model keeps nothing.
     retries_allowed: ClassVar[int | None] = None
+    declares_layer: ClassVar[bool] = False
 
     def located(self, file: Path) -> Self:
-        given = {"environment": self.environment, "manifest": self.manifest}
-        paths = {name: (file.parent / path.expanduser()).resolve() for name, path in given.items() if path}
-        update: dict[str, object] = dict(paths)
-        if self.environment:
-            update["release"] = found = nao_install.release_in(paths["environment"])
-            if not found:
-                raise ValueError(f"environment: {paths['environment']} is no virtual environment with nao-core in it")
-            if "release" in self.model_fields_set and found != self.release:
-                raise ValueError(f"release: is {self.release}, but the environment has {found}")
-        if self.manifest:
-            if not paths["manifest"].is_file():
-                raise ValueError(f"manifest: there is no file {paths['manifest']}")
-            update["semantic_layer"] = "metricflow" if self.semantic_layer == "none" else self.semantic_layer
-        return self.model_copy(update=update)
+        if not self.environment:
+            return self
+        environment = (file.parent / self.environment.expanduser()).resolve()
+        if not (found := nao_install.release_in(environment)):
+            raise ValueError(f"environment: {environment} is no virtual environment with nao-core in it")
+        if "release" in self.model_fields_set and found != self.release:
+            raise ValueError(f"release: is {self.release}, but the environment has {found}")
+        return self.model_copy(update={"environment": environment, "release": found})
 
     def model_spec(self) -> AnalystSpec:
         """Its model's address, key and prices follow the rules of the reference analyst's."""
@@ -108,9 +101,8 @@ class NaoSpec(SandboxedSpec):
         self.model_spec().check()
 
     def fingerprint(self) -> str:
-        settings = self.settings("base_url", "key_variable", "environment", "manifest", "servers", "retries")
-        manifest = self.manifest and hashlib.sha256(self.manifest.read_bytes()).hexdigest()
-        return fingerprint_of(settings, Host.read(self.model_spec().url()).name, manifest, ADAPTER_VERSION)
+        settings = self.settings("base_url", "key_variable", "environment", "servers", "retries")
+        return fingerprint_of(settings, Host.read(self.model_spec().url()).name, ADAPTER_VERSION)
 
     def config(self, database: str, port: int | None = None, token: str = "") -> str:
         """nao_config.yaml. With no `port` it has no model, so that preparing its context calls none."""
@@ -121,7 +113,7 @@ class NaoSpec(SandboxedSpec):
         if port:
             model = {"provider": NAO_PROVIDERS[self.api], "models": [{"id": self.model, "default": True}]}
             config["llm"] = {"providers": [model | {"api_key": token, "base_url": f"http://127.0.0.1:{port}/v1"}]}
-        if self.manifest:
+        if self.layer:
             config["semantic_layer"] = {"type": "metricflow", "manifest_path": MANIFEST}
         return json.dumps(config)
 
@@ -133,19 +125,23 @@ class NaoSpec(SandboxedSpec):
         environment = self.environment or nao_install.installed(cache, self.release)
         engines = nao_install.scratch_engine(cache, environment)
         python, wire = environment / "bin" / "python", self.model_spec().wire()
-        with temporary_folder() as place, closing(wire.client):
+        layer = _layer_of(venue)
+        lent = layer.installed(venue.warehouse) if layer else nullcontext(venue.warehouse)
+        with temporary_folder() as place, closing(wire.client), lent as warehouse:
             shown = [place, *runtime_of(python), *engines]
             sandbox = Sandbox(venue.home, shown, confined=self.sandbox, hidden=[Path(venue.warehouse.address)])
-            self._sync(sandbox, python, place / "project", venue.warehouse)
+            self._sync(sandbox, python, place / "project", warehouse, layer)
             command = [str(python), str(shutil.copy(HOST, place)), str(place / "project")]
             env = QUIET | {"NODE_PATH": os.pathsep.join(map(str, engines))}
-            yield _Nao(self, sandbox, command, env, venue.warehouse, wire, Semaphore(self.servers)).answer
+            yield _Nao(self, sandbox, command, env, warehouse, wire, Semaphore(self.servers), layer).answer
 
-    def _sync(self, sandbox: Sandbox, python: Path, project: Path, warehouse: Warehouse) -> None:
+    def _sync(
+        self, sandbox: Sandbox, python: Path, project: Path, warehouse: Warehouse, layer: "NaoLayer | None"
+    ) -> None:
         """Once a run, nao writes what its agent reads about each table."""
         project.mkdir()
-        if self.manifest:
-            shutil.copyfile(self.manifest, project / MANIFEST)
+        if layer:
+            (project / MANIFEST).write_text(layer.semantic_manifest(), "utf-8")
         with disposable_copy(warehouse) as copy:
             (project / "nao_config.yaml").write_text(self.config(copy.warehouse.address))
             writable = [project, Path(copy.warehouse.address).parent]
@@ -165,6 +161,7 @@ class _Nao:
     warehouse: Warehouse
     wire: "Wire"
     places: Semaphore
+    layer: "NaoLayer | None"
 
     def answer(self, task: Task) -> str:
         task.account.unreported.update(("sql", "trace"))
@@ -179,7 +176,12 @@ class _Nao:
             if running.finish(task.tools.clock, request):
                 raise running.failure("nao's server went down")
         status, _, body = running.output.partition("\n")
-        return take_run(Reply("nao", int(status), body), task)
+        try:
+            return take_run(Reply("nao", int(status), body), task)
+        finally:
+            if self.layer:
+                with task.tools.clock.paused():
+                    task.account.calls[:] = map(self.layer.on_raw_tables, task.account.calls)
 
     def _started(self, stack: ExitStack, task: Task) -> Running:
         from benchouse_pipeline.agents.nao_model import ModelRelay
@@ -194,6 +196,14 @@ class _Nao:
             if running.first_line(Clock(START_SECONDS)) != "":
                 raise running.failure("nao did not start")
         return running
+
+
+def _layer_of(venue: Venue) -> "NaoLayer | None":
+    if not venue.layer:
+        return None
+    from benchouse_pipeline.agents.nao_layer import NaoLayer
+
+    return NaoLayer(venue.layer)
 
 
 @contextmanager

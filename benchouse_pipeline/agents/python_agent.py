@@ -19,6 +19,7 @@ from benchouse_pipeline.errors import BadInput, CheckFailed
 from benchouse_pipeline.gateway.children import Child, Pool
 from benchouse_pipeline.gateway.clock import Clock
 from benchouse_pipeline.gateway.limits import QueryError
+from benchouse_pipeline.gateway.offers import LAYER_TOOL_NAMES
 from benchouse_pipeline.gateway.tools import OutOfTime, Tools
 
 IMPORT_SECONDS = 300
@@ -134,8 +135,10 @@ def _answer(hosts: Pool, version: _Version, task: Task) -> str:
     return str(message["answer"])
 
 
-def _call(tools: Tools, tool: str, argument: str) -> dict[str, Any]:
+def _call(tools: Tools, tool: str, argument: Any) -> dict[str, Any]:
     try:
+        if tool in LAYER_TOOL_NAMES:
+            return {"result": dict(tools.use_layer(tool, argument))}
         if tool == "list_tables":
             return {"result": tools.list_tables()}
         return {"result": dict(tools.run_sql(argument) if tool == "run_sql" else tools.describe_table(argument))}

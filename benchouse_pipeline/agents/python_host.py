@@ -5,10 +5,11 @@ No episode sees what another left in memory: each runs in a fork, or else is the
 
 import importlib.util
 import inspect
+import json
 import sys
 import threading
 import traceback
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -44,6 +45,16 @@ class RemoteTools:
     def run_sql(self, sql: str) -> Result:
         return Result(**self._call("run_sql", sql))
 
+    def list_metrics(self) -> Result:
+        return self._use_layer("list_metrics")
+
+    def list_dimensions(self, metrics: Sequence[str]) -> Result:
+        return self._use_layer("list_dimensions", metrics=metrics)
+
+    def query_metrics(self, metrics: Sequence[str] = (), **options: object) -> Result:
+        """`options` are group_by, where, order_by, limit and saved_query."""
+        return self._use_layer("query_metrics", metrics=metrics, **options)
+
     def close(self) -> None:
         """A thread that outlives its episode must not speak into the next one."""
         with self._lock:
@@ -52,6 +63,13 @@ class RemoteTools:
     def _call(self, tool: str, argument: str) -> Any:
         if not isinstance(argument, str):
             raise TypeError(f"{tool} takes a str, not {type(argument).__name__}")
+        return self._exchange(tool, argument)
+
+    def _use_layer(self, tool: str, **arguments: object) -> Result:
+        # What JSON cannot hold raises here, before half a message is sent.
+        return Result(**self._exchange(tool, json.loads(json.dumps(arguments))))
+
+    def _exchange(self, tool: str, argument: object) -> Any:
         with self._lock:
             if self._parent is None:
                 raise QueryError("These tools belong to an episode that has ended.")

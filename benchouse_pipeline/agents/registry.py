@@ -7,6 +7,7 @@ from typing import Any
 
 from benchouse_pipeline.agents.controls import CONTROLS, ControlSpec, check_control
 from benchouse_pipeline.agents.interface import AgentSpec
+from benchouse_pipeline.agents.layer_files import REFERENCE
 from benchouse_pipeline.errors import BadInput, unknown
 from benchouse_pipeline.seasons import Season
 from benchouse_pipeline.user_files import read_yaml, validate
@@ -55,6 +56,8 @@ def check_agent(spec: AgentSpec, season: Season) -> None:
             f"agent {spec.name}: kind: this {spec.kind} agent has no isolation from the goldens, "
             f"so the sealed season {season.id} refuses it{_way_to_isolate(spec)}"
         )
+    if spec.layer == REFERENCE:
+        _check_lent(spec, season)
     spec.check()
 
 
@@ -71,9 +74,23 @@ def read_agent(path: Path) -> AgentSpec:
     if spec.name.lower() in CONTROLS:
         raise BadInput(f"{path}: name: {spec.name!r} is a built-in control; choose another")
     try:
-        return spec.located(path.resolve())
+        spec = spec.located(path.resolve())
+        try:
+            return spec.with_layer(path.resolve())
+        except BadInput as error:
+            raise ValueError(f"layer: {error}") from None
     except ValueError as error:
         raise BadInput(f"{path}: {error}") from None
+
+
+def _check_lent(spec: AgentSpec, season: Season) -> None:
+    if season.suite != "commerce":
+        raise BadInput(f"agent {spec.name}: layer: only a commerce season has a reference layer, not {season.suite}")
+    if not season.lends_reference_layer:
+        raise BadInput(
+            f"agent {spec.name}: layer: the reference layer corrects the traps of {season.id}, which does not lend "
+            "it; give a layer of its own, or set 'lend_reference_layer: true' in the season's file"
+        )
 
 
 def _way_to_isolate(spec: AgentSpec) -> str:

@@ -46,6 +46,7 @@ class RemoteSpec(AgentSpec):
     retries: int = Field(default=6, ge=0, le=20)
 
     libraries: ClassVar[tuple[str, ...]] = ("httpx2",)
+    takes_layer: ClassVar[bool] = False
     # Changing these is how one gets past an outage or a bad key, so the run goes on.
     not_fingerprinted: ClassVar[tuple[str, ...]] = ("key_variable", "retries")
 

@@ -40,7 +40,7 @@ def season_entries(contenders: Sequence[Contender], terms: SeasonRow) -> list[En
     by_entry: dict[tuple[object, ...], list[Contender]] = defaultdict(list)
     for contender in contenders:
         by_entry[_entry_of(contender.row)].append(contender)
-    best = {entry: max(runs, key=lambda run: _standing(run.row, terms)) for entry, runs in by_entry.items()}
+    best = {entry: max(runs, key=lambda run: standing(run.row, terms)) for entry, runs in by_entry.items()}
     places: dict[str, _Place] = {}
     for name in DIVISIONS:
         places |= _places([run for run in best.values() if run.row.board_eligible and run.row.division == name])
@@ -69,7 +69,7 @@ def _entry_of(run: RunRow) -> tuple[object, ...]:
     return run.agent, (run.provider or "").lower(), run.canonical_model, run.semantic_layer.lower(), run.division
 
 
-def _standing(run: RunRow, terms: SeasonRow) -> tuple[object, ...]:
+def standing(run: RunRow, terms: SeasonRow) -> tuple[object, ...]:
     """The greatest takes its entry's row. Scores are compared only between runs on the same terms."""
     return (
         run.board_eligible,

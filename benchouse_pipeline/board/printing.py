@@ -10,10 +10,12 @@ from rich.text import Text
 
 from benchouse_pipeline.board.database import OpenBoard, open_board
 from benchouse_pipeline.board.entries import DIVISIONS
+from benchouse_pipeline.board.layer_printing import layer_figures, print_effects
+from benchouse_pipeline.board.layer_tables import LayerEffectRow
 from benchouse_pipeline.board.pairing import RunComparison
 from benchouse_pipeline.board.receipts import public_name
 from benchouse_pipeline.board.tables import DimensionRow, EntryRow, QuadrantRow, RunRow, SeasonRow, TierRow, TrapRow
-from benchouse_pipeline.board.wording import LINE_WIDTH, accuracy, cost, count, interval, note, percent, plain
+from benchouse_pipeline.board.wording import LINE_WIDTH, accuracy, change, cost, count, interval, note, percent, plain
 from benchouse_pipeline.errors import CheckFailed, unknown
 from benchouse_pipeline.grading.records import Quadrant
 from benchouse_pipeline.home import Home
@@ -33,13 +35,16 @@ Detail = TypeVar("Detail", QuadrantRow, TierRow, DimensionRow)
 
 
 def board_rows(home: Home, season: str | None = None) -> list[dict[str, Any]]:
-    """The leaderboard's rows in printed order, each with its `quadrants`. Times are in UTC."""
+    """The leaderboard's rows in printed order, each with its `quadrants` and `layer_effect`. Times are in UTC."""
     if not home.leaderboard.exists():
         return []
     with open_board(home.leaderboard) as board:
         quadrants = _by_run(board.rows(QuadrantRow))
+        effects = {row.run_id: row.model_dump() for row in board.rows(LayerEffectRow)}
         return [
-            _as_json(entry) | {"quadrants": _quadrant_shares(quadrants[entry.run_id, entry.judge])}
+            _as_json(entry)
+            | {"layer_effect": effects.get(entry.run_id)}
+            | {"quadrants": _quadrant_shares(quadrants[entry.run_id, entry.judge])}
             for entry in board.rows(EntryRow, season=season)
         ]
 
@@ -77,6 +82,8 @@ def print_run_summary(home: Home, console: Console, run_id: str, judge: str) -> 
     score = "not graded" if run.accuracy is None else f"{accuracy(run)} (95% CI {interval(run)})"
     console.print(plain(f"{run.agent}: {score} on {count(run.questions, 'question')}", "bold"))
     note(console, " · ".join([f"run {run_id}", *_spending(run), *_safety(run)]), indent=2)
+    if figures := layer_figures(run):
+        note(console, " · ".join([f"layer {run.semantic_layer}", *figures]), indent=2)
     if len(tiers) > 1:
         note(console, " · ".join(f"{t.tier} {accuracy(t)} of {t.questions}" for t in tiers), indent=2)
     if dimensions:
@@ -92,8 +99,7 @@ def print_comparison(console: Console, found: RunComparison) -> None:
     console.print(plain(f"{found.season} · {count(found.questions, 'question')} · judge {found.judge}", "bold"))
     console.print(plain(f"Before {found.before:6.1%}  {found.before_run}"))
     console.print(plain(f"After  {found.after:6.1%}  {found.after_run}"))
-    ends = f"95% CI {100 * found.ci_low:+.1f} to {100 * found.ci_high:+.1f}"
-    console.print(plain(f"Difference {100 * found.difference:+.1f} points ({ends}): {found.finding}", "bold"))
+    console.print(plain(f"Difference {change(found.difference, found.ci_low, found.ci_high, found.finding)}", "bold"))
     for label, questions in (("Gained", found.gained), ("Lost", found.lost), ("Undecided", found.undecided)):
         if questions:
             note(console, f"{label} {len(questions)}: {', '.join(questions)}", indent=2, style="")
@@ -108,6 +114,7 @@ class _SeasonPrinter:
         self._quadrants = _by_run(board.rows(QuadrantRow))
         self._families = _by_run(board.rows(TierRow) if terms.suite == "contoso" else [])
         self._dimensions = _by_run(board.rows(DimensionRow, tier="overall"))
+        self._effects = board.rows(LayerEffectRow, season=terms.season)
 
     def print(self) -> None:
         self._print_title()
@@ -121,6 +128,7 @@ class _SeasonPrinter:
             self._console.print(plain(heading, "bold cyan"))
             for entry in members:
                 self._print_entry(entry)
+        print_effects(self._console, self._effects, RANK_WIDTH)
         self._console.print()
 
     def _print_title(self) -> None:
@@ -143,6 +151,7 @@ class _SeasonPrinter:
         _print_line(self._console, str(entry.rank or ""), entry.agent, figures)
         lines = (
             [*_system(entry), *_departures(entry, self._terms), *_safety(entry)],
+            layer_figures(entry),
             [f"{row.tier} {accuracy(row)}" for row in self._families[key]],
             [f"{row.dimension} {accuracy(row)}" for row in self._dimensions[key]],
         )

@@ -156,7 +156,7 @@ class GradedRun:
             auditor_version=audits.auditor_version if audits else None,
         )
         broken = broken_rules(row, self._history, facts.terms, facts.withdrawn_scorers)
-        reasons = "; ".join(filter(None, [*broken, layer and layer.broken_rules]))
+        reasons = "; ".join(filter(None, [*broken, layer.broken_rules if layer else None]))
         return row.model_copy(update={"board_eligible": not reasons, "unranked_reason": reasons or None})
 
     def _dimensions(self) -> Iterator[DimensionRow]:

@@ -27,10 +27,10 @@ def season_row(home: Home, runs: Sequence[Run]) -> SeasonRow:
         return in_time, run.receipt.bank_version == state.bank_version, started_at
 
     newest = max(runs, key=recency)
-    terms = SeasonTerms.of(home, season) or _terms_of(newest)
+    terms = recorded_terms(home, newest)
     check = latest_check(home, season)
     return SeasonRow(
-        **terms.model_dump(include={"suite", "repeats", "timeout_seconds", "max_steps"}),
+        **terms.model_dump(include={"suite", "repeats", "timeout_seconds", "max_steps", "onboarding_hours"}),
         season=season,
         judge=public_name(terms.judge),
         bank_version=state.bank_version or newest.receipt.bank_version,
@@ -43,8 +43,8 @@ def season_row(home: Home, runs: Sequence[Run]) -> SeasonRow:
     )
 
 
-def _terms_of(run: Run) -> SeasonTerms:
-    return SeasonTerms(
+def recorded_terms(home: Home, run: Run) -> SeasonTerms:
+    return SeasonTerms.of(home, run.season) or SeasonTerms(
         suite=run.receipt.suite,
         sealed=run.receipt.seed is None,
         judge=run.season_judge,

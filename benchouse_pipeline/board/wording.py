@@ -47,5 +47,9 @@ def percent(share: float | None) -> str:
     return "<1%" if 0 < share < 0.01 else ">99%" if 0.99 < share < 1 else f"{share:.0%}"
 
 
+def change(difference: float, ci_low: float, ci_high: float, finding: str) -> str:
+    return f"{100 * difference:+.1f} points (95% CI {100 * ci_low:+.1f} to {100 * ci_high:+.1f}): {finding}"
+
+
 def cost(usage: UsageRow) -> str:
     return f"${usage.cost_usd:,.2f}" + ("" if usage.cost_coverage == 1 else " or more")

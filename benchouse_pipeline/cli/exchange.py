@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from benchouse_pipeline.cli.onboarding import checked_entrant
 from benchouse_pipeline.cli.run_names import RunName
 from benchouse_pipeline.cli.terminal import AsJson, Batches, MaxCost, MaxEpisodes, SeasonId, print_json, progress_bars
 from benchouse_pipeline.errors import BadInput, CheckFailed
@@ -21,14 +22,24 @@ RunFile = Annotated[Path, typer.Option(metavar="FILE", help="The run file to wri
 
 @pack.command("export")
 def export_pack(
-    season_id: SeasonId, out: Annotated[Path, typer.Option(metavar="DIR", help="The folder to write.")]
+    season_id: SeasonId,
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder to write.")],
+    entrant: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Who gets it. Needed where onboarding has a time limit.")
+    ] = None,
 ) -> None:
     """For the operator: write a built season's warehouse, handbook and questions, and nothing else."""
     from benchouse_pipeline.builds.layout import Build
     from benchouse_pipeline.exchange.packs import write_pack
+    from benchouse_pipeline.runs.layer_store import LayerRecord, LayerStore
     from benchouse_pipeline.seasons import find_season
 
-    written = write_pack(Build.of(Home.from_env(), find_season(season_id)).proved(), out)
+    home, season, name = Home.from_env(), find_season(season_id), checked_entrant(entrant) if entrant else None
+    if season.onboarding_limit and season.suite == "commerce" and not name:
+        # Unnamed, it would count as seen by every entrant who later sends a run.
+        raise BadInput(f"--entrant: season {season.id} ranks no layer frozen after a pack, so say who gets this one")
+    written = write_pack(Build.of(home, season).proved(), out)
+    LayerStore(home, season.id).add(LayerRecord(event="pack", entrant=name))
     print(f"Wrote {out}: {len(written.questions)} questions of bank {written.version}, without their answers.")
     print(f"A vendor runs it with: benchouse pack run {shlex.quote(out.name)} --agent FILE --out mine.run.gz")
 
@@ -100,13 +111,17 @@ def import_run(
 
     from benchouse_pipeline.board.printing import print_run_summary, run_row
     from benchouse_pipeline.board.publish import publish
+    from benchouse_pipeline.builds.layer_use import needs_score, score_frozen, store_reference
     from benchouse_pipeline.builds.layout import Build
     from benchouse_pipeline.exchange import importing
     from benchouse_pipeline.exchange.run_file import read_header
     from benchouse_pipeline.seasons import find_season
 
-    home = Home.from_env()
-    proved = Build.of(home, find_season(read_header(file).season)).proved()
+    home, header = Home.from_env(), read_header(file)
+    build = Build.of(home, find_season(header.season))
+    proved = build.proved()
+    if header.layer and header.layer.is_reference and build.season.suite == "commerce":
+        store_reference(build, header.layer.format)
     with progress_bars() as watcher:
         folder, is_new = importing.import_run(
             home, proved, file, entrant=entrant, max_cost=max_cost, progress=watcher("Replaying its queries")
@@ -115,6 +130,8 @@ def import_run(
             importing.score_import(
                 home, proved, folder, max_cost=max_cost, batches=batches, progress=watcher("Grading")
             )
+            if (run := folder.run()).layer and needs_score(build, run):
+                score_frozen(build, run.layer, watcher("Scoring its layer"))
         finally:
             publish(home)
     if as_json:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from benchouse_pipeline.cli.board import show_board
+from benchouse_pipeline.cli.onboarding import enter_ahead, warn_if_unscored
 from benchouse_pipeline.cli.terminal import AsJson, Batches, MaxCost, MaxEpisodes, SeasonId, progress_bars
 from benchouse_pipeline.errors import BadInput, CheckFailed
 from benchouse_pipeline.home import Home
@@ -33,6 +34,7 @@ def _finished(request: "Request") -> "RunFolder | None":
 
 def _has_work(request: "Request") -> bool:
     """Raises BadInput for whatever would stop that work, so that nothing is built or spent first."""
+    from benchouse_pipeline.builds.layer_use import needs_score
     from benchouse_pipeline.grading.grade import is_graded
     from benchouse_pipeline.grading.judges import find_judge
     from benchouse_pipeline.grading.sql_audit.audit import is_audited
@@ -40,7 +42,12 @@ def _has_work(request: "Request") -> bool:
 
     assert request.build and request.agent and request.judge
     season, folder = request.build.season, None if request.fresh else _finished(request)
-    if folder and is_graded(folder, request.judge) and is_audited(folder):
+    if (
+        folder
+        and is_graded(folder, request.judge)
+        and is_audited(folder)
+        and not needs_score(request.build, folder.run())
+    ):
         return False
     if not folder:
         check_start(season, request.agent, request.max_cost, request.max_episodes)
@@ -50,6 +57,7 @@ def _has_work(request: "Request") -> bool:
 
 def _work(requests: "list[Request]", to_do: "list[Request]") -> list[Exception]:
     """Returns what stopped each run that did not finish."""
+    from benchouse_pipeline.builds.layer_use import provide_reference
     from benchouse_pipeline.orchestration.in_process import materialize_season
     from benchouse_pipeline.runs.bill import Bill
     from benchouse_pipeline.runs.runner import check_series
@@ -69,7 +77,14 @@ def _work(requests: "list[Request]", to_do: "list[Request]") -> list[Exception]:
                 check_series(series, fresh=request.fresh)
             if request in to_do:
                 runs.append((replace(request, watcher=watcher), series))
-        return _run_each(runs, bill)
+        for request, series in runs:
+            if request.fresh or not series.resumable():
+                provide_reference(build, series.spec)
+                enter_ahead(series)
+        failures = _run_each(runs, bill)
+    for _, series in runs:
+        warn_if_unscored(series)
+    return failures
 
 
 def _run_each(runs: "list[tuple[Request, Series]]", bill: "Bill") -> list[Exception]:

@@ -41,4 +41,4 @@ def _again(call: ToolCall, tools: Tools) -> ToolCall:
                 tools.run_sql(call.argument)
     except OutOfTime:
         return _unvouched(call.model_copy(update={"reported": True, "result": None}))
-    return tools.trace[-1].model_copy(update={"seconds": call.seconds, "via": call.via})
+    return tools.trace[-1].model_copy(update=call.model_dump(include={"seconds", "via", "via_arguments"}))

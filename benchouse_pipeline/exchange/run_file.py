@@ -9,7 +9,7 @@ from typing import Annotated, Literal, TypeVar
 
 from pydantic import BaseModel, Field, ValidationError
 
-from benchouse_pipeline.agents.interface import Label
+from benchouse_pipeline.agents.interface import Label, LayerFormat
 from benchouse_pipeline.errors import BadInput, CheckFailed
 from benchouse_pipeline.exchange.replaying import is_replayed
 from benchouse_pipeline.runs.health import sittings
@@ -24,6 +24,12 @@ MAX_EXPANDED_BYTES = 512 * MB
 MAX_LINE_BYTES = 8 * MB
 
 M = TypeVar("M", bound=BaseModel)
+
+
+class ClaimedLayer(UserModel):
+    format: LayerFormat
+    sha256: Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
+    is_reference: bool
 
 
 class Header(UserModel):
@@ -51,6 +57,7 @@ class Header(UserModel):
     started_at: datetime
     command: Annotated[str, Field(max_length=10_000)]
     libraries: Annotated[dict[Label, Label], Field(max_length=50)]
+    layer: ClaimedLayer | None = None
 
 
 def write_run_file(folder: RunFolder, target: Path) -> None:
@@ -61,6 +68,7 @@ def write_run_file(folder: RunFolder, target: Path) -> None:
         raise CheckFailed(f"run {run.run_id} is incomplete ({finished} of {planned} episodes); finish it first")
     check_target(target)
     stored = dict(run) | dict(run.receipt) | {"benchouse_run": 1}
+    stored["layer"] = run.layer and ClaimedLayer(**dict(run.layer))
     header = Header.model_construct(**{field: stored[field] for field in Header.model_fields})
     with built_aside(target) as aside:
         with gzip.open(aside, "wt", encoding="utf-8", compresslevel=6) as file:

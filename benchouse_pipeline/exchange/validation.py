@@ -28,6 +28,8 @@ def check_header(header: Header, proved: ProvedSeason, path: Path) -> None:
     season, bank = proved.season, proved.bank
     if header.agent.lower() in CONTROLS or header.kind.lower() == "control":
         raise BadInput(f"{path}: agent: a control cannot be imported, and no agent may take a control's name")
+    if header.layer and header.semantic_layer.lower() == "none":
+        raise BadInput(f"{path}: semantic_layer: is 'none', but the run names a layer")
     required = {
         "season": season.id,
         "bank_version": bank.version,

@@ -1,13 +1,17 @@
 """What an agent holds for one episode."""
 
-from collections.abc import Callable
+import json
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from threading import Lock
-from typing import Any, Literal
+from typing import Any
 
 from benchouse_pipeline.errors import unknown
 from benchouse_pipeline.gateway.clock import Clock
 from benchouse_pipeline.gateway.gateway import DEFAULT_LIMITS, Gateway
 from benchouse_pipeline.gateway.limits import QueryError
+from benchouse_pipeline.gateway.metrics import MetricQuery, Metrics
 from benchouse_pipeline.gateway.trace import QueryResult, ToolCall
 from benchouse_pipeline.gateway.warehouse import Engine
 
@@ -28,24 +32,36 @@ def storable(text: str) -> str:
 
 
 class Tools:
-    """The handbook and the three tools. Each call is a step, and is kept in `trace`, failed or not.
+    """The handbook and the tools. Each call is a step, and is kept in `trace`, failed or not.
 
     A QueryError is for the agent to read. OutOfTime and OutOfSteps end the episode.
     """
 
-    def __init__(self, gateway: Gateway | None, handbook: str, *, max_steps: int, timeout_seconds: float) -> None:
+    def __init__(
+        self,
+        gateway: Gateway | None,
+        handbook: str,
+        *,
+        max_steps: int,
+        timeout_seconds: float,
+        layer: Metrics | None = None,
+    ) -> None:
         """There is no gateway where the agent has a connection of its own to a warehouse that we cannot reach."""
         self.handbook = handbook
         self.max_steps = max_steps
         self.clock = Clock(timeout_seconds)
         self.trace: list[ToolCall] = []
-        self._gateway = gateway
+        self._gateway, self._layer = gateway, layer
         self._steps = 0
         self._lock = Lock()
 
     @property
     def engine(self) -> Engine:
         return self._gateway.warehouse.engine if self._gateway else "duckdb"
+
+    @property
+    def has_layer(self) -> bool:
+        return self._layer is not None
 
     @property
     def steps_left(self) -> int:
@@ -60,40 +76,79 @@ class Tools:
         return self._step("describe_table", table, self._describe)
 
     def run_sql(self, sql: str) -> QueryResult:
-        return self._step("run_sql", sql, lambda text: self._open().run_sql(text, self.clock))
+        return self._step("run_sql", sql, self._run)
+
+    def use_layer(self, tool: str, arguments: object) -> QueryResult:
+        """`list_metrics`, `list_dimensions` or `query_metrics`. A query is traced as the SQL that it became."""
+        self._take_step()
+        given, before = json.dumps(arguments, default=repr), self.clock.used
+        try:
+            with self._planning() as layer:
+                query = MetricQuery.read(tool, {} if tool == "list_metrics" else arguments)
+                if tool == "query_metrics":
+                    planned: str | QueryResult = layer.sql(query)
+                else:
+                    planned = layer.listed() if tool == "list_metrics" else layer.dimensions(query.metrics)
+        except QueryError as error:
+            self._record(tool, self._kept(given), before, error=storable(str(error)), forbidden=False)
+            raise
+        if isinstance(planned, str):
+            return self._traced("run_sql", planned, self._run, before, via=tool, via_arguments=self._kept(given))
+        self._record(tool, self._kept(given), before, result=planned, forbidden=False)
+        return planned
 
     def require_time(self) -> None:
         if self.clock.left <= 0:
             raise OutOfTime
 
-    def _step(
-        self,
-        tool: Literal["list_tables", "describe_table", "run_sql"],
-        argument: str,
-        work: Callable[[str], QueryResult],
-    ) -> QueryResult:
+    def _step(self, tool: str, argument: str, work: Callable[[str], QueryResult]) -> QueryResult:
+        self._take_step()
+        return self._traced(tool, argument, work, self.clock.used)
+
+    def _take_step(self) -> None:
         self.require_time()
         with self._lock:
             if not self.steps_left:
                 raise OutOfSteps
             self._steps += 1
+
+    def _kept(self, argument: str) -> str:
+        """One character past the limit is enough to be refused, now and on replay."""
         limits = self._gateway.limits if self._gateway else DEFAULT_LIMITS
-        # One character past the limit is enough to be refused, now and on replay.
-        argument = storable(argument[: limits.sql_characters + 1])
-        before = self.clock.used
+        return storable(argument[: limits.sql_characters + 1])
 
-        def record(**outcome: Any) -> None:
-            dialect = None if self.engine == "duckdb" else self.engine
-            seconds = self.clock.used - before
-            self.trace.append(ToolCall(tool=tool, argument=argument, dialect=dialect, seconds=seconds, **outcome))
-
+    def _traced(
+        self, tool: str, argument: str, work: Callable[[str], QueryResult], before: float, **origin: str
+    ) -> QueryResult:
+        argument = self._kept(argument)
         try:
             result = work(argument)
         except QueryError as error:
-            record(error=str(error), refused=error.refused, forbidden=error.forbidden)
+            failure = {"error": str(error), "refused": error.refused, "forbidden": error.forbidden}
+            self._record(tool, argument, before, **failure, **origin)
             raise
-        record(result=result, forbidden=False)
+        self._record(tool, argument, before, result=result, forbidden=False, **origin)
         return result
+
+    def _record(self, tool: str, argument: str, before: float, **outcome: Any) -> None:
+        dialect = None if self.engine == "duckdb" else self.engine
+        seconds = self.clock.used - before
+        self.trace.append(ToolCall(tool=tool, argument=argument, dialect=dialect, seconds=seconds, **outcome))
+
+    @contextmanager
+    def _planning(self) -> Iterator[Metrics]:
+        """Episodes take turns at the engine, so each is charged for its own work and not for the wait."""
+        if self._layer is None:
+            raise QueryError("This agent was not entered with a MetricFlow layer.")
+        began = time.thread_time()
+        with self.clock.paused():
+            try:
+                yield self._layer
+            finally:
+                self.clock.charge(time.thread_time() - began)
+
+    def _run(self, sql: str) -> QueryResult:
+        return self._open().run_sql(sql, self.clock)
 
     def _open(self) -> Gateway:
         if self._gateway is None:

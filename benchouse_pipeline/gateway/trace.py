@@ -30,6 +30,8 @@ class ToolCall(Record):
     reported: bool = False
     # The tool that the agent called, where that is not `tool`, such as a metric query that became this SQL.
     via: str | None = None
+    # That tool's arguments as JSON, where they are known.
+    via_arguments: str | None = None
     # sqlglot's name for the SQL's dialect. None is DuckDB's.
     dialect: str | None = None
     # What a tool that gives no rows returned.

@@ -1,4 +1,4 @@
-"""For each season and agent: the run, its verdicts and its SQL audits. Then the one leaderboard."""
+"""For each season and agent: the run, its verdicts, its SQL audits and its layer's score. Then the one leaderboard."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -10,6 +10,7 @@ from benchouse_pipeline.agents.interface import AgentSpec
 from benchouse_pipeline.agents.registry import listed_agents
 from benchouse_pipeline.bank.proved import ProvedSeason
 from benchouse_pipeline.board.publish import publish
+from benchouse_pipeline.builds.layer_use import needs_score, provide_reference, score_frozen
 from benchouse_pipeline.builds.layout import Build
 from benchouse_pipeline.errors import CheckFailed
 from benchouse_pipeline.grading.grade import grade_run
@@ -22,6 +23,7 @@ from benchouse_pipeline.orchestration.request import Request
 from benchouse_pipeline.runs.bill import Bill
 from benchouse_pipeline.runs.health import sittings
 from benchouse_pipeline.runs.identity import Series
+from benchouse_pipeline.runs.layer_store import LayerStore
 from benchouse_pipeline.runs.runner import finished_run, run_agent
 from benchouse_pipeline.runs.store import RunFolder
 
@@ -58,6 +60,7 @@ def runs(context: dg.AssetExecutionContext, request: dg.ResourceParam[Request]) 
     find_judge(_judge(context, request, build), build.home, build.season, max_cost=request.max_cost)
     proved, bill = build.proved(), Bill(build.home, build.season.id)
     bill.add(Series.of(build.home, proved, agent, request.repeats, request.sample), fresh=request.fresh)
+    provide_reference(build, agent)
     folder = run_agent(
         build.home,
         proved,
@@ -121,7 +124,21 @@ def sql_audits(context: dg.AssetExecutionContext, request: dg.ResourceParam[Requ
     )
 
 
-@dg.asset(deps=[verdicts, sql_audits], group_name="leaderboard", kinds={"duckdb"})
+@dg.asset(partitions_def=SEASON_BY_AGENT, deps=[runs], group_name="grading", kinds={"duckdb"})
+def layer_scores(context: dg.AssetExecutionContext, request: dg.ResourceParam[Request]) -> dg.MaterializeResult[None]:
+    """The coverage and enrichment of the run's layer, if it has one. A failure to score it loses no run."""
+    build = build_of(context, request)
+    _, folder, name = _finished(context, request, build)
+    run = folder.run()
+    if run.layer and needs_score(build, run):
+        score_frozen(build, run.layer, progress_of(context, request, f"Scoring the layer of {name}"))
+    score = LayerStore(build.home, run.season).score(run.receipt.bank_version, run.layer) if run.layer else None
+    # Not the failure's own words, which may name a trap.
+    figures = dict(score.figures) if score and score.figures else {}
+    return dg.MaterializeResult(metadata={"layer": run.semantic_layer, "scored": bool(figures), **figures})
+
+
+@dg.asset(deps=[verdicts, sql_audits, layer_scores], group_name="leaderboard", kinds={"duckdb"})
 def leaderboard(board: DuckDBResource) -> dg.MaterializeResult[None]:
     """`leaderboard.duckdb`: every run's score with its interval and receipt, recomputed from the run folders."""
     path = publish(Home.from_env())
@@ -148,4 +165,4 @@ def board_resource(home: Home) -> DuckDBResource:
     return DuckDBResource(database=str(home.leaderboard), connection_config={"access_mode": "read_only"})
 
 
-RUN_ASSETS = (runs, verdicts, sql_audits)
+RUN_ASSETS = (runs, verdicts, sql_audits, layer_scores)

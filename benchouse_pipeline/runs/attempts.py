@@ -14,7 +14,7 @@ from benchouse_pipeline.seasons import Season
 
 
 def entrant_of(run: Run) -> str:
-    return _folded(run.entrant or run.agent)
+    return folded(run.entrant or run.agent)
 
 
 def may_count(is_control: bool, purpose: Purpose) -> bool:
@@ -40,7 +40,7 @@ def attempts_made(home: Home, season_id: str, entrant: str) -> list[str]:
         for folder in run_folders(home)
         if (run := folder.run()).season == season_id
         and may_count(run.is_control, run.purpose)
-        and entrant_of(run) == _folded(entrant)
+        and entrant_of(run) == folded(entrant)
         and folder.was_asked()
     ]
 
@@ -63,5 +63,5 @@ def new_attempt(home: Home, season: Season, entrant: str) -> Iterator[None]:
         yield
 
 
-def _folded(entrant: str) -> str:
+def folded(entrant: str) -> str:
     return " ".join(entrant.casefold().split())

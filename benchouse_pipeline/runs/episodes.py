@@ -14,6 +14,7 @@ from benchouse_pipeline.bank.questions import Question
 from benchouse_pipeline.errors import CheckFailed
 from benchouse_pipeline.gateway.clock import Clock
 from benchouse_pipeline.gateway.gateway import Gateway
+from benchouse_pipeline.gateway.metrics import Metrics
 from benchouse_pipeline.gateway.tools import OutOfSteps, OutOfTime, Tools, storable
 from benchouse_pipeline.gateway.trace import ToolCall
 from benchouse_pipeline.runs.budget import Budget, Tab
@@ -56,6 +57,7 @@ class Examiner:
     showings: Showings
     # The calls of tries that left no episode.
     lost_calls: dict[EpisodeKey, list[Spend]]
+    layer: Metrics | None = None
     stopping: Event = field(default_factory=Event)
     # None until an episode has ended.
     _dearest_usd: float | None = None
@@ -106,7 +108,9 @@ class Examiner:
 
     def _task(self, question: Posed, tab: Tab, key: EpisodeKey, showing: EpisodeShowing) -> Task:
         season, handbook = self.exam.season, self.exam.bank.handbook
-        tools = Tools(self.gateway, handbook, max_steps=season.max_steps, timeout_seconds=season.timeout_seconds)
+        tools = Tools(
+            self.gateway, handbook, max_steps=season.max_steps, timeout_seconds=season.timeout_seconds, layer=self.layer
+        )
         record = question if self.spec.is_control and isinstance(question, Question) else None
         task = Task(question.text, tools, EpisodeMeter(tab, tools.clock, key), self.stopping, record, showing=showing)
         if self.gateway is None:

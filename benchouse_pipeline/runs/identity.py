@@ -13,6 +13,8 @@ from benchouse_pipeline.errors import BadInput
 from benchouse_pipeline.home import Home
 from benchouse_pipeline.runs.attempts import may_count
 from benchouse_pipeline.runs.exam import Exam, Posed, Sample
+from benchouse_pipeline.runs.hashes import hashed_runs
+from benchouse_pipeline.runs.layer_entry import enter_layer
 from benchouse_pipeline.runs.records import Purpose, Receipt, Run
 from benchouse_pipeline.runs.store import RunFolder
 from benchouse_pipeline.season_state import SeasonState
@@ -93,9 +95,16 @@ class Series:
         folder, closed_at = self.latest(), SeasonState.of(self.home, self.exam.season.id).closed_at
         return None if folder and closed_at and folder.run().receipt.started_at <= closed_at else folder
 
+    def next_name(self) -> str:
+        """Never that of a run which was deleted, and whose hashes remain."""
+        taken = (run.removeprefix(f"{self.name}-") for run in hashed_runs(self.home, self.exam.season.id))
+        return f"{self.name}-{max([self._last_number(), *map(int, filter(str.isdecimal, taken))]) + 1}"
+
     def begin(self, command: str) -> RunFolder:
-        folder = RunFolder(self.home.runs / f"{self.name}-{self._last_number() + 1}")
+        folder = RunFolder(self.home.runs / self.next_name())
         season, spec = self.exam.season, self.spec
+        # Before the receipt, whose time is when the entrant first saw a question.
+        layer = enter_layer(self.home, self.exam, spec)
         Run(
             run_id=folder.path.name,
             season=season.id,
@@ -116,6 +125,9 @@ class Series:
             entrant=spec.entrant,
             purpose=self.purpose,
             season_attempts=season.attempts_allowed,
+            hashed=True,
+            layer=layer,
+            system_fingerprint=None if spec.is_control else spec.system_fingerprint(),
         ).save(folder.header)
         return folder
 

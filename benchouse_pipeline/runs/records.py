@@ -80,6 +80,14 @@ class Receipt(Record):
     agent_version: str | None = None
 
 
+class RunLayer(Record):
+    """A layer, of which the season's store has a copy under this hash."""
+
+    format: str
+    sha256: str
+    is_reference: bool = False
+
+
 class Run(Stored):
     """One agent on one season. Written once, before the first episode."""
 
@@ -106,3 +114,9 @@ class Run(Stored):
     purpose: Purpose = "entry"
     # The season's `attempts` when the run began. None is no cap.
     season_attempts: int | None = None
+    # Its hashes were recorded as it was written. The first release recorded none.
+    hashed: bool = False
+    # None also where `semantic_layer` is only a label.
+    layer: RunLayer | None = None
+    # The agent's fingerprint apart from its name and layer. None where it is not known.
+    system_fingerprint: str | None = None

@@ -19,8 +19,10 @@ from benchouse_pipeline.runs.attempts import check_attempt, new_attempt
 from benchouse_pipeline.runs.budget import Budget, check_cap
 from benchouse_pipeline.runs.episodes import Examiner
 from benchouse_pipeline.runs.exam import Exam, Sample
+from benchouse_pipeline.runs.hashes import RunHashes
 from benchouse_pipeline.runs.health import check_before_run, watched
 from benchouse_pipeline.runs.identity import Series
+from benchouse_pipeline.runs.layer_entry import served_layer
 from benchouse_pipeline.runs.records import Purpose
 from benchouse_pipeline.runs.showings import Showings
 from benchouse_pipeline.runs.sitting import Sitting
@@ -112,8 +114,9 @@ def run_agent(
         folder = (None if fresh else series.resumable()) or series.begin(secrets.hide(storable(command)))
         try:
             budget = Budget(home, proved.season, f"agent {spec.name}", folder.path.name, max_cost)
-            with watched(home, proved, folder, check):
-                _sit(series, folder, budget, secrets, concurrency, max_episodes or spec.max_episodes, progress)
+            hashes = RunHashes(home, proved.season.id, folder)
+            with watched(home, proved, folder, check), hashes.writing(progress) as hashing:
+                _sit(series, folder, budget, secrets, concurrency, max_episodes or spec.max_episodes, hashing)
             return folder
         except (KeyboardInterrupt, Exception) as error:
             stop = _explained(error, folder, series.episodes, secrets)
@@ -150,10 +153,11 @@ def _sit(
     lost_calls = calls_of(home, exam.season.id, folder.path.name, begun) if begun else {}
     needs_costs = budget.capped and spec.can_spend and not spec.reserves and max_episodes is None
     if allowed:
+        layer = served_layer(home, exam.season.id, spec, folder.run().layer)
         with ExitStack() as opened:
             gateway = opened.enter_context(Gateway(exam.asked)) if exam.asked else None
-            answer = opened.enter_context(spec.start(Venue(home, exam.asked, concurrency)))
-            examiner = Examiner(exam, spec, answer, gateway, budget, secrets, showings, lost_calls)
+            answer = opened.enter_context(spec.start(Venue(home, exam.asked, concurrency, layer)))
+            examiner = Examiner(exam, spec, answer, gateway, budget, secrets, showings, lost_calls, layer)
             sitting = Sitting(folder.episodes_file, examiner, len(finished), series.episodes, needs_costs=needs_costs)
             sitting.finish(allowed, concurrency, progress)
     if len(allowed) < len(unasked):

@@ -27,7 +27,7 @@ def nao(folder, **fields):
         ({"release": "1 --pre"}, "release: "),
         ({"environment": "."}, "environment: .* is no virtual environment with nao-core"),
         ({"environment": "env", "release": "0.2"}, "release: is 0.2, but the environment has 0.4.1"),
-        ({"manifest": "absent.json"}, "manifest: there is no file"),
+        ({"layer": "absent.json"}, "layer: .*no such file"),
     ],
 )
 def test_a_mistake_is_named(tmp_path, fields, message):
@@ -39,13 +39,13 @@ def test_a_mistake_is_named(tmp_path, fields, message):
 def test_another_release_layer_or_host_is_another_run(tmp_path):
     def with_layer(text):
         (tmp_path / "layer.json").write_text(text)
-        return nao(tmp_path, manifest="layer.json").fingerprint()
+        return nao(tmp_path, layer="layer.json").fingerprint()
 
     plain = nao(tmp_path).fingerprint()
     assert nao(tmp_path, servers=1, retries=0).fingerprint() == plain
     others = [nao(tmp_path, **fields).fingerprint() for fields in ({"release": "0.4"}, {"base_url": "http://a.test"})]
     assert len({plain, *others, with_layer("{}"), with_layer("[]")}) == 5
-    assert nao(tmp_path, manifest="layer.json").semantic_layer == "metricflow"
+    assert nao(tmp_path, layer="layer.json").semantic_layer == "metricflow"
 
 
 def test_rows_are_kept_in_the_order_of_their_columns_and_unreadable_ones_cost_no_answer():
