@@ -86,10 +86,11 @@ class _Search:
         differences = {rule: self.witnesses[0].differences(self.name, rule) for rule in self.rules}
         for place in (place for place, reading in enumerate(self.readings) if reading.kind != "takes"):
             unit = self._unit(place)
+            alike = self.measured.metrics if self.readings[place].kind == "figure" else self.measured.dimensions
             naive = {
                 r: d[place].naive_total for r, d in differences.items() if d[place].is_moved and d[place].naive_total
             }
-            for name in sorted(names):
+            for name in sorted(names & alike.keys()):
                 values = self.measured.results[name].totals
                 missed = [rule for rule, total in naive.items() if scale_between(values[:1], [total], unit)]
                 for rule in missed:

@@ -29,7 +29,7 @@ def is_same(value: Any, right: Any, unit: Unit, scale: float) -> bool:
     gap = abs(value - wanted)
     if unit == "count":
         return bool(gap < 1e-6)
-    is_rounded = any(abs(value - round(wanted, places)) < 1e-9 for places in range(5))
+    is_rounded = any(abs(value - round(wanted, places)) < 1e-9 for places in range(1, 5))
     return bool(gap <= (ROUNDED_TOLERANCE if is_rounded else TOLERANCE) * abs(wanted))
 
 

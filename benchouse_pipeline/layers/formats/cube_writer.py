@@ -29,7 +29,8 @@ def _measure(name: str, metric: Metric) -> dict[str, Any]:
     head = {"name": name, "description": description(metric)}
     where = conditions(metric, "{{{}}}".format)
     if metric.formula:
-        return head | {"type": "number", "sql": formula(metric, "{{{}}}".format)}
+        # Cube pastes a measure's SQL in without brackets.
+        return head | {"type": "number", "sql": formula(metric, "({{{}}})".format)}
     if metric.agg == "median":
         clause = f" filter (where {' and '.join(where)})" if where else ""
         return head | {"type": "number", "sql": f"median({metric.operand(_ROW)}){clause}"}
