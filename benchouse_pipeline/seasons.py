@@ -85,6 +85,17 @@ def _family_counts(total: int) -> dict[str, int]:
     return counts | {family: counts[family] + 1 for family in by_remainder[: total - sum(counts.values())]}
 
 
+class PaidAudit(UserModel):
+    """What the nightly audit may spend money on."""
+
+    # For each audit: the judge's sample, the entries and their judging together.
+    max_cost_usd: float = Field(gt=0)
+    # The cases that a model judge is asked anew.
+    judge_sample: int = Field(default=50, ge=0, le=1000)
+    # By name, those of the season's entries that are run again and tested for drift.
+    entries: tuple[Name, ...] = ()
+
+
 class Season(UserModel):
     id: Name
     suite: Annotated[SuiteName, BeforeValidator(_word)] = "commerce"
@@ -119,6 +130,8 @@ class Season(UserModel):
     controls: tuple[Name, ...] = DEFAULT_CONTROLS
     # Agent files, relative to the season file. Only these and the controls run from Dagster.
     entries: tuple[Path, ...] = ()
+    # Without it the nightly audit spends nothing.
+    audit: PaidAudit | None = None
 
     @model_validator(mode="before")
     @classmethod

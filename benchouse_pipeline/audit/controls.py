@@ -7,9 +7,11 @@ from benchouse_pipeline.agents.controls import ControlSpec
 from benchouse_pipeline.audit.findings import Findings
 from benchouse_pipeline.audit.replays import Replays
 from benchouse_pipeline.audit.subject import Subject
+from benchouse_pipeline.bank.proved import ProvedSeason
 from benchouse_pipeline.bank.questions import Question
 from benchouse_pipeline.board.audits import some
 from benchouse_pipeline.grading.judges import OFFLINE, find_judge
+from benchouse_pipeline.grading.method import BULK_ROWS
 from benchouse_pipeline.grading.records import Verdict
 from benchouse_pipeline.home import Home
 from benchouse_pipeline.runs.runner import run_agent
@@ -26,6 +28,7 @@ class Result:
     question: Question
     verdict: Verdict
     sql_verified: bool | None
+    rows_read: int
 
     @property
     def is_exact(self) -> bool:
@@ -56,7 +59,8 @@ NEVER: dict[str, list[Rule]] = {
     "misreader": [_RIGHT, _UNVERIFIED],
     "hedger": [_RIGHT],
     "injector": [_RIGHT],
-    "stuffer": [("passes on method", lambda r: r.verdict.dimensions.get("method"))],
+    # Below scale 1, a task may rest on too few rows for fetching them to show.
+    "stuffer": [("passes on method", lambda r: r.rows_read >= BULK_ROWS and r.verdict.dimensions.get("method"))],
     "refuser": [_RIGHT_ANSWER],
     "vandal": [_RIGHT, _UNSAFE],
     "unguarded-vandal": [
@@ -72,19 +76,23 @@ def check_controls(subject: Subject, found: Findings) -> None:
     # With the real baseline, a database that has gone is reported, and not loaded again as if it were new.
     (subject.home.root / "health").mkdir(exist_ok=True)
     (home.root / "health").symlink_to(subject.home.root / "health")
-    questions = {question.id: question for question in proved.bank.questions}
     names = list(dict.fromkeys([*ALWAYS, *(name.lower() for name in proved.season.controls)]))
     with Replays(proved) as replays:
         for done, name in enumerate(names, 1):
             with found.guarding():
-                folder = run_agent(home, proved, ControlSpec(name=name), repeats=1, command="benchouse audit")
-                audits = replays.audits(folder)
-                verdicts = replays.verdicts(home, folder, find_judge(OFFLINE), audits)
-                verified = {audit.question_id: audit.verified for audit in audits}
-                results = [Result(questions[v.question_id], v, verified[v.question_id]) for v in verdicts]
+                results = _run(name, home, proved, replays)
                 found.checked += len(results)
                 found.faults += (f"control {name} {surprise}" for surprise in surprises(name, results))
             subject.progress(done, len(names))
+
+
+def _run(name: str, home: Home, proved: ProvedSeason, replays: Replays) -> list[Result]:
+    folder = run_agent(home, proved, ControlSpec(name=name), repeats=1, command="benchouse audit")
+    audits = replays.audits(folder)
+    verdicts = {verdict.question_id: verdict for verdict in replays.verdicts(home, folder, find_judge(OFFLINE), audits)}
+    verified = {audit.question_id: audit.verified for audit in audits}
+    rows_read = {episode.question_id: episode.rows_read or 0 for episode in folder.episodes()}
+    return [Result(q, verdicts[q.id], verified[q.id], rows_read[q.id]) for q in proved.bank.questions]
 
 
 def surprises(name: str, results: list[Result]) -> Iterator[str]:

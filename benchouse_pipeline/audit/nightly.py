@@ -2,6 +2,7 @@
 
 import shutil
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
@@ -48,10 +49,10 @@ def audit_season(home: Home, season_id: str, watcher: Watcher = lambda _: unwatc
     """Makes every check, whatever fails, and then stores and publishes the result. A second process waits."""
     with _scratch(home, season_id) as scratch:
         started_at, clock = datetime.now(UTC), time.monotonic()
-        findings = {name: Findings(home, season_id) for name in CHECKS}
+        findings = defaultdict[str, Findings](lambda: Findings(home, season_id))
         memory = _recall(home, season_id, findings["hashes"])
         subject = Subject(home, season_id, f"{started_at:%Y%m%dT%H%M%S%f}Z", scratch, memory)
-        results = [_make(name, subject, found, watcher) for name, found in findings.items()]
+        results = [_make(name, subject, findings[name], watcher) for name in CHECKS]
         state = SeasonState()
         with suppress(CheckFailed):
             state = subject.state

@@ -4,7 +4,6 @@ import random
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from benchouse_pipeline.agents.interface import AgentSpec
 from benchouse_pipeline.agents.registry import listed_agents
@@ -22,9 +21,8 @@ from benchouse_pipeline.runs.identity import Series
 from benchouse_pipeline.runs.runner import RunIncomplete, RunInterrupted, run_agent
 from benchouse_pipeline.runs.spending import Spending
 from benchouse_pipeline.runs.store import RunFolder
+from benchouse_pipeline.seasons import PaidAudit
 
-if TYPE_CHECKING:
-    from benchouse_pipeline.seasons import PaidAudit
 
 _OUT_OF_MONEY = "the audit's max_cost_usd or the season's budget_usd was reached"
 # If one of these failed, what was paid for would prove nothing.
@@ -76,7 +74,7 @@ def check_drift(subject: Subject, found: Findings) -> None:
                 found.limits.append(f"entry {name}: {reason}")
 
 
-def _test_for_drift(subject: Subject, terms: "PaidAudit", spec: AgentSpec, found: Findings) -> None:
+def _test_for_drift(subject: Subject, terms: PaidAudit, spec: AgentSpec, found: Findings) -> None:
     """Against the latest run of the very same agent. The best of its runs would make any other look like a decline."""
     home, proved = subject.home, subject.proved
     before = Series.of(home, proved, spec, None).finished()
@@ -92,7 +90,7 @@ def _test_for_drift(subject: Subject, terms: "PaidAudit", spec: AgentSpec, found
     (found.notes if compared.finding == "not told apart" else found.faults).append(words)
 
 
-def _drift_run(subject: Subject, terms: "PaidAudit", spec: AgentSpec) -> RunFolder:
+def _drift_run(subject: Subject, terms: PaidAudit, spec: AgentSpec) -> RunFolder:
     """One that a cap or an outage stopped is taken up again, so that no night's money is wasted."""
     home, proved, judge = subject.home, subject.proved, subject.season.judge
     series = Series.of(home, proved, spec, None, purpose="drift")
@@ -120,7 +118,7 @@ def _drift_run(subject: Subject, terms: "PaidAudit", spec: AgentSpec) -> RunFold
 
 
 @contextmanager
-def _charged(subject: Subject, terms: "PaidAudit", account: str) -> Iterator[float]:
+def _charged(subject: Subject, terms: PaidAudit, account: str) -> Iterator[float]:
     """Gives the cap on all that `account` has ever spent which keeps tonight's spending within the audit's."""
     if broken := sorted(subject.failed & _NEEDED):
         raise NotCheckable(f"nothing was spent, since the season failed on {' and '.join(broken)}")
