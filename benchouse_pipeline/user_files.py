@@ -126,12 +126,21 @@ def parse_document(text: str | bytes, path: Path) -> Document:
         decoded = text if isinstance(text, str) else text.decode(loader.encoding or "utf-8")
         return Document(path, content, root, decoded.removeprefix("\ufeff").splitlines())
     except yaml.MarkedYAMLError as error:
-        line = f" line {error.problem_mark.line + 1}:" if error.problem_mark else ""
-        is_second = "single document" in (error.context or "")
-        problem = "holds a second document; give each its own file" if is_second else error.problem
-        raise BadInput(f"{path}:{line} {problem}") from None
+        raise BadInput(f"{path}: {_malformed(text, error)}") from None
     except ReaderError as error:
         raise BadInput(f"{path}: {_unreadable(text, error)}") from None
+
+
+def _malformed(text: str | bytes, error: yaml.MarkedYAMLError) -> str:
+    """The parser's words, and the likely cause where that cannot be seen."""
+    number = error.problem_mark.line + 1 if error.problem_mark else 1
+    if "single document" in (error.context or ""):
+        return f"line {number}: holds a second document; give each its own file"
+    lines = (text if isinstance(text, str) else text.decode(errors="replace")).splitlines()[:number]
+    odd = [n for n, line in enumerate(lines, 1) if line.lstrip(" ").startswith("\xa0") or ":\xa0" in line]
+    hint = f"; line {odd[-1]} has a no-break space where a plain one belongs" if odd else ""
+    hint += "; indent with spaces, not tabs" * (repr("\t") in (error.problem or ""))
+    return f"line {number}: {error.problem}{hint}"
 
 
 def _unreadable(text: str | bytes, error: ReaderError) -> str:

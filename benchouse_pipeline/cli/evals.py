@@ -122,14 +122,14 @@ def run(
             rows_to_judge=rows_to_judge,
         )
         report = run_evals(Home.from_env(), order, watcher, cost)
-    if as_json:
-        print_json(report.as_json(with_rows=rows_in_reports))
-    else:
-        print(*report_lines(report, with_rows=rows_in_reports), sep="\n")
     if junit:
         from benchouse_pipeline.evals.junit import write_junit
 
         write_junit(junit, report, with_rows=rows_in_reports)
+    if as_json:
+        print_json(report.as_json(with_rows=rows_in_reports))
+    else:
+        print(*report_lines(report, with_rows=rows_in_reports), sep="\n")
     _conclude(report, save_baseline)
 
 

@@ -10,6 +10,7 @@ from benchouse_pipeline.user_files import Name, UserModel
 
 MAX_CRITERIA = 50
 NO_DASHBOARD = "(none)"
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 _HABITUAL_ID = re.compile(r"[^-]+-(.+)-\d+")
 
 
@@ -17,8 +18,8 @@ def _one_line(text: str) -> str:
     line = " ".join(text.split())
     if not line:
         raise ValueError("is empty")
-    if not line.isprintable():
-        raise ValueError("holds a character that cannot be printed")
+    if _CONTROL.search(line):
+        raise ValueError("holds a control character")
     return line
 
 

@@ -31,7 +31,7 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(tmp_path, saved):
 
 
 def test_values_stay_as_typed(tmp_path):
-    [file] = read(tmp_path, "id: 007\nquery: no\nrubric:\n  - The answer says: 5\n", "A.YAML").files
+    [file] = read(tmp_path, "id: 007\ntitle: 👩\u200d💻\nquery: no\nrubric:\n  - The answer says: 5\n", "A.YAML").files
     assert (file.eval.id, file.eval.query, file.eval.rubric) == ("007", "no", ("The answer says: 5",))
 
 
@@ -42,6 +42,8 @@ def test_values_stay_as_typed(tmp_path):
         ("query: a\nrubric:\n- It is fine.\n- It ranks Tents #1", "line 4: rubric: YAML takes all from the #"),
         ("query: a\nrubric:\n- {text: a, weight: 2}", "line 3: rubric.0: write one plain sentence"),
         ("query: a\nrubric:\n\t- b", "line 3: found character"),
+        ("id:\xa0a\nquery: a", "line 2: mapping values are not allowed here; line 1 has a no-break space"),
+        ('id: "\\e"\nquery: a\nsql: x', "line 1: id: holds a control character"),
         ("query: a\nquery: b", "line 2: query is given twice"),
         ("query: a\nsql: x\n---\nquery: b", "line 3: holds a second document"),
         ("query: a\nrubric: []", "line 1: there is nothing to check"),

@@ -5,6 +5,8 @@ from benchouse_pipeline.orchestration.eval_assets import suite_definitions
 from tests.support.evals import stored_text
 from tests.support.hosted_stand_in import KEY_VARIABLE
 
+pytestmark = pytest.mark.integration
+
 CAPPED = "agent: ../../capped.yml\nrepeats: 1\n"
 
 

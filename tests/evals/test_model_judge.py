@@ -3,7 +3,7 @@ import json
 import pytest
 
 from benchouse_pipeline.grading.llm import calls, judge
-from tests.support.anthropic_stand_in import KEY, AnthropicStandIn, fails, says
+from tests.support.anthropic_stand_in import KEY, AnthropicStandIn, asks_sql, by_turn, fails, says
 from tests.support.evals import JUNE, MARKS, RIGHT
 
 JUDGE = "--judge claude-opus-4-8 --json"
@@ -90,3 +90,14 @@ def test_the_cap_stops_it_and_what_was_paid_for_is_kept(desk, model, monkeypatch
     assert sorted(outcome.statuses.values()) == ["passed", "undecided", "undecided"]
     assert desk.run(f"{JUDGE} --repeats 1 --resume").status == 0
     assert (len(model.requests), len(desk.asked)) == (3, 3)
+
+
+def test_the_reference_analyst_gets_the_skill_and_is_capped(desk, model):
+    desk.write("evals/june.yml", JUNE)
+    desk.write("skill.md", "Use revenue_certified.")
+    desk.write("agent.yml", {"name": "sonnet", "kind": "anthropic", "model": "claude-sonnet-4-6"})
+    model.script = by_turn(asks_sql(RIGHT["sql"]), says(RIGHT["answer"]))
+    options = "--warehouse shop.db --skill skill.md --concurrency 1 --json"
+    assert desk.run(f"{options} --max-cost 0.0001").statuses == {"shop-revenue-001": "incomplete"}
+    assert desk.run(f"{options} --max-cost 1 --resume").statuses == {"shop-revenue-001": "passed"}
+    assert all(words in json.dumps(model.requests[0]["system"]) for words in ("SQLite", "Use revenue_certified."))

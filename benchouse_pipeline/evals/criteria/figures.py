@@ -30,6 +30,7 @@ _UNITS: dict[str | None, Unit] = {
     **{"usd": "usd", "percent": "percent", "points": "percent"},
     **{"days": "days", "hours": "hours", "ratio": "ratio"},
 }
+_COUNT: Unit = "count"
 _HINTS: list[tuple[Unit, re.Pattern[str]]] = [
     ("percent", cue(r"\b(?:percent\w*|pct|share|rate|proportion)\b|%")),
     ("count", cue(r"\b(?:how many(?! days| hours)|number of(?! days| hours)|count)\b|^(?:orders|customers|users)\b")),
@@ -59,7 +60,7 @@ _GENERAL = topic_words(
 def unit_for(figure: float, *descriptions: str) -> Unit:
     """For a bare number, from the first description that gives a hint."""
     hinted = (unit for text in descriptions for unit, hint in _HINTS if hint.search(text.replace("_", " ")))
-    unit: Unit = next(hinted, None) or "count"
+    unit: Unit = next(hinted, _COUNT)
     is_whole = float(figure).is_integer()
     return "ratio" if (unit == "percent" and abs(figure) < 1) or (unit == "count" and not is_whole) else unit
 

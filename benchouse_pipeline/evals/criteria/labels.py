@@ -20,7 +20,8 @@ from benchouse_pipeline.runs.records import Episode
 MAX_RIVALS = 200
 _LABEL = cue(
     rf"""{SUBJECT}(?:name|identifie|identify|report|give|say|state|pick|list|rank|show)s?(?: that)?
-    [ ]["'`]?(?P<name>(?!the )[^"`,]{{1,80}}?)["'`]? (?P<link>as|is|was|had|has) (?P<role>the .+)"""
+    [ ](?:["'`](?P<quoted>[^"`]{{1,80}})["'`]|(?P<name>(?!the )[^"`,]{{1,80}}?))
+    [ ](?P<link>as|is|was|had|has) (?P<role>the .+)"""
 )
 _TOP = cue(r"\b(?:top|best|highest|largest|biggest|most|leading|greatest)\b")
 _BOTTOM = cue(r"\b(?:bottom|worst|lowest|smallest|least|fewest)\b")
@@ -44,12 +45,15 @@ class Label:
 def read_label(criterion: str) -> Label | None:
     text = plain(criterion)
     found = _LABEL.fullmatch(text)
-    if not found or is_compound(text) or NEGATION.search(text) or read_quantities(found["role"]):
+    if not found or is_compound(text) or read_quantities(role := found["role"]):
         return None
-    role = found["role"]
-    if _MORE.search(role) or _MORE.search(found["name"]) or bool(_TOP.search(role)) == bool(_BOTTOM.search(role)):
+    # A name in quotes may hold any word.
+    words = f"{found['name'] or ''} {role}"
+    if NEGATION.search(words) or _MORE.search(words) or bool(_TOP.search(role)) == bool(_BOTTOM.search(role)):
         return None
-    return Label(found["name"], f"Which {'had' if found['link'].lower() in ('had', 'has') else 'was'} {role}?")
+    return Label(
+        found["quoted"] or found["name"], f"Which {'had' if found['link'].lower() in ('had', 'has') else 'was'} {role}?"
+    )
 
 
 def judge_label(wanted: Label, attempt: Attempt) -> Ruling:
