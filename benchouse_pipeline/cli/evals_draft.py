@@ -68,6 +68,8 @@ def draft(
         vision = Vision(model, max_cost, Home.from_env().cache / "screenshots")
     with ExitStack() as stack:
         database = Database(stack.enter_context(Gateway(find_warehouse(warehouse), LIMITS))) if warehouse else None
+        if vision:
+            stack.callback(lambda: typer.echo(f"Reading screenshots cost ${vision.spent_usd:.4f}.", err=True))
         results = drafting.draft(sources, out, options, database, vision)
     if as_json:
         print_json(
@@ -76,8 +78,6 @@ def draft(
     else:
         for each in results:
             _show(each)
-    if vision:
-        typer.echo(f"Reading screenshots cost ${vision.spent_usd:.4f}.", err=True)
     if short := [each.dashboard for each in results if len(each.evals) < drafting.FEWEST]:
         raise CheckFailed(f"fewer than {drafting.FEWEST} evals could be drafted for: {', '.join(short)}")
 

@@ -86,7 +86,7 @@ class Dashboard:
     @contextmanager
     def reading(self, title: str) -> Iterator[None]:
         """A chart that cannot be rebuilt faithfully ends only the block."""
-        if len(self.charts) + len(self.skipped) > 2 * MAX_CHARTS:
+        if max(len(self.charts), len(self.skipped)) > MAX_CHARTS:
             raise BadInput(f"dashboard {self.name}: has more than the limit of {MAX_CHARTS:,} charts")
         try:
             yield

@@ -16,6 +16,7 @@ from benchouse_pipeline.evals.drafting.text_table import BadCell, Row, is_total,
 
 MAX_BYTES = 5 * 2**20
 MAX_CELLS = 200_000
+MAX_COLUMNS = 1000
 # Where two fit, the comma is more likely part of the numbers.
 DELIMITERS = "\t;|,"
 SAMPLE_ROWS = 200
@@ -33,7 +34,9 @@ def read(path: Path, options: Options) -> list[Dashboard]:
                 raise BadCell(header.line, "no column under this header holds numbers")
         except BadCell as error:
             raise BadInput(f"{path}: line {error.line}: {error}") from None
-        period = options.period or next(filter(None, map(text_dates.period_in_title, [*headings, title])), None)
+        # One day in a file's name or heading is as likely to be the day of the export.
+        named = (each for each in map(text_dates.period_in_title, [*headings, title]) if each and each.grain != "day")
+        period = options.period or next(named, None)
         dashboard.charts.append(Chart([*headings, title][0], path, columns=columns, period=period))
     return [dashboard]
 
@@ -65,7 +68,6 @@ def _split(text: str, delimiter: str, strict: bool) -> Iterator[Row]:
 def _rows(text: str) -> list[Row]:
     def rows_split(delimiter: str) -> int:
         widths = Counter(len(row.cells) for row in islice(_split(text, delimiter, False), SAMPLE_ROWS))
-        # A comma that splits only the numbers, and not the header, is a decimal mark.
         return max((count for width, count in widths.items() if width > 1), default=0)
 
     return list(_split(text, max(DELIMITERS, key=rows_split), True))
@@ -92,6 +94,8 @@ def _table(rows: list[Row]) -> tuple[list[str], Row, list[Row]]:
     while len(body) > 1 and _filled(body[-1]) == 1 and not _is_data(body[-1]):
         body.pop()
     width = max(n for n, cell in enumerate(header.cells, 1) if cell)
+    if width > MAX_COLUMNS or width * len(body) > MAX_CELLS:
+        raise BadCell(header.line, f"more than the limit of {MAX_COLUMNS:,} columns or {MAX_CELLS:,} cells")
     for row in body:
         if any(row.cells[width:]):
             raise BadCell(row.line, f"has more cells than the {width} of the header; put values with commas in quotes")
@@ -108,13 +112,13 @@ def _periods_down(header: Row, rows: list[Row], locale: str | None) -> tuple[Row
     if not across:
         return header, rows
     kept = [n for n, name in enumerate(names) if n not in across and not is_total(name)]
+    if len(rows) * len(across) * len(kept) > MAX_CELLS:
+        raise BadCell(header.line, f"more than the limit of {MAX_CELLS:,} cells, with a row for each period")
     long = [
         Row(row.line, [*(row.cells[n] for n in kept), names[period], row.cells[period]])
         for row in rows
         for period in across
     ]
-    if len(long) * len(kept) > MAX_CELLS:
-        raise BadCell(header.line, f"more than the limit of {MAX_CELLS:,} cells, with a row for each period")
     return Row(header.line, [*(names[n] for n in kept), "year" if years else "period", "value"]), long
 
 

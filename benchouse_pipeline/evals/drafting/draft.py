@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 FEWEST = 3
 MOST = 10
 # Each costs a query, so a dashboard whose answers never hold up is given up on.
-MOST_TRIED = 50
+MOST_TRIED = 100
 
 
 @dataclass
@@ -49,19 +49,18 @@ def draft(
 
 
 def _questions(dashboard: Dashboard, options: Options, database: Database | None) -> dict[str, Question]:
-    """By key, best first. Charts that give none leave the dashboard, and so its skill."""
-    charts, lists = dashboard.charts, []
-    dashboard.charts = []
-    for chart in charts:
+    """By key, best first."""
+    lists = []
+    for chart in dashboard.charts:
         with dashboard.reading(chart.title):
             if chart.sql and database:
                 run_chart(chart, database, options)
             lists.append(questions_of(chart, points_of(chart, options), dashboard.name))
-            dashboard.charts.append(chart)
+    dashboard.charts = [chart for chart in dashboard.charts if chart.columns]
     same: dict[str, list[Question]] = {}
     for question in in_turn(lists):
         same.setdefault(question.key, []).append(question)
-    agreed, clashes = {}, {}
+    agreed, clashes = {}, dict[tuple[str, str], None]()
     for key, group in same.items():
         # A query outranks an export or a model's reading, and more digits outrank fewer.
         first, *others = sorted([each for each in group if each.chart.sql] or group, key=lambda q: q.point.figure.step)
@@ -72,6 +71,14 @@ def _questions(dashboard: Dashboard, options: Options, database: Database | None
             agreed[key] = first
     dashboard.skipped += clashes
     return agreed
+
+
+def _fault(question: Question, definitions: str, database: Database | None) -> str | None:
+    if not question.is_sound:
+        return "its words hold a relative date, or cannot be put so that the offline judge decides"
+    if gives_away(definitions, question):
+        return "the skill would give its answer away"
+    return None if question.is_confirmed(database) else "a row that the chart does not name changes the answer"
 
 
 def _draft(
@@ -86,21 +93,23 @@ def _draft(
     drafted, definitions = Drafted(dashboard.name, folder.path, skipped=dashboard.skipped), definitions_of(dashboard)
     # A draft that was deleted was turned down, and one that was moved is the user's: neither comes back.
     kept = [key for key in folder.ids if folder.file_of(key).exists()]
-    fresh = (
-        question
-        for key, question in questions.items()
-        if key not in folder.ids and (dashboard.name, question.text) not in asked
-    )
-    sound = (question for question in fresh if question.is_sound and not gives_away(definitions, question))
-    confirmed = (question for question in islice(sound, MOST_TRIED) if question.is_confirmed(database))
-    already = max(len(kept), sum(group == dashboard.name for group, _ in asked))
-    for question in list(islice(confirmed, max(0, MOST - already))):
-        folder.add(question, ids)
-        kept.append(question.key)
-    if not kept:
+    fresh = (q for key, q in questions.items() if key not in folder.ids and (dashboard.name, q.text) not in asked)
+    others, passed_over = folder.other_evals(), dict[tuple[str, str], str]()
+    for question in islice(fresh, MOST_TRIED):
+        if len(kept) + len(others) >= MOST:
+            break
+        if fault := _fault(question, definitions, database):
+            passed_over.setdefault((question.chart.title, fault), f"{question.title}: {fault}")
+        else:
+            folder.add(question, ids)
+            kept.append(question.key)
+    drafted.skipped += [(title, reason) for (title, _), reason in passed_over.items()]
+    drafted.evals = dict.fromkeys(others, "edited")
+    if not kept and not dashboard.charts:
         return drafted
     for key in kept:
-        is_current = key in questions and (not folder.file_of(key).exists() or questions[key].is_confirmed(database))
+        is_new = not folder.file_of(key).exists()
+        is_current = is_new or (key in questions and not _fault(questions[key], definitions, database))
         drafted.evals[folder.ids[key]] = folder.write_eval(questions[key]) if is_current else "no longer in the source"
     if dashboard.charts:
         in_use = [questions[key] for key in folder.ids if key in questions]

@@ -77,10 +77,14 @@ class DraftFolder:
     def file_of(self, key: str) -> Path:
         return self.path / f"{self.ids[key]}.yml"
 
+    def other_evals(self) -> list[str]:
+        """Those that were written by hand, or renamed."""
+        return sorted({path.stem for path in self.path.glob("*.yml")} - set(self.ids.values()))
+
     def add(self, question: Question, taken_ids: Collection[str]) -> None:
         """Gives it an id that no eval has or, in this folder, has had."""
         names = (f"{self._bench}-{self.path.name}-{serial:03}" for serial in count(1))
-        used = {*taken_ids, *self.ids.values(), *(path.stem for path in self.path.glob("*.yml"))}
+        used = {*taken_ids, *self.ids.values(), *self.other_evals()}
         self.ids[question.key] = next(name for name in names if name not in used)
 
     def write_eval(self, question: Question) -> Outcome:
@@ -105,20 +109,16 @@ class DraftFolder:
         return self.write(self.file_of(question.key).name, (REVIEW + left_out + text).encode())
 
     def write(self, name: str, content: bytes) -> Outcome:
-        path, outcome = self.path / name, "written"
-        if path.is_symlink() or path.is_dir():
+        path, wanted = self.path / name, _digest(content)
+        held = _digest(path.read_bytes()) if path.is_file() else None
+        if path.is_symlink() or path.is_dir() or held not in (None, self._files.get(name), wanted):
             return "edited"
-        if path.exists():
-            held = _digest(path.read_bytes())
-            if held not in (self._files.get(name), _digest(content)):
-                return "edited"
-            outcome = "unchanged" if held == _digest(content) else "refreshed"
-        self._files[name] = _digest(content)
-        if outcome == "unchanged":
+        self._files[name] = wanted
+        if held == wanted:
             return "unchanged"
         with built_aside(path) as aside:
             aside.write_bytes(content)
-        return "written" if outcome == "written" else "refreshed"
+        return "refreshed" if held else "written"
 
     def save(self) -> None:
         Written(dashboard=self._dashboard.name, ids=self.ids, files=self._files).save(self.path / LEDGER)

@@ -81,7 +81,12 @@ def _fill(chart: Chart, sql: str, tree: exp.Query, database: Database) -> None:
         raise Skipped("its query gives no rows")
     if len({name.lower() for name in result.columns}) < len(result.columns):
         raise Skipped("two of its columns have the same name")
-    chart.is_whole = not tree.find(exp.Limit, exp.Fetch, exp.Qualify, exp.Having)
+    limit = tree.args.get("limit")
+    has_room = (
+        isinstance(limit, exp.Limit) and limit.expression.is_int and int(limit.expression.name) > len(result.rows)
+    )
+    cuts = tree.find_all(exp.Limit, exp.Offset, exp.Fetch, exp.Qualify, exp.Having, exp.Window)
+    chart.is_whole = all(cut is limit and has_room for cut in cuts)
     grouped = set()
     if isinstance(tree, exp.Select) and tree.args.get("group") and not tree.is_star:
         grouped = {n for n, item in enumerate(tree.selects) if _is_grouped_by(item, n, tree.args["group"])}
@@ -106,7 +111,7 @@ def _column(name: str, raw: list[JsonValue], is_grouped: bool, chart: Chart, tre
     if is_number and not is_grouped and (is_aggregate or not names_a_thing(name)):
         unit = chart.units.get(name, chart.units.get("", unit_named(name)))
         values = [Decimal(text) if text else None for text in texts]
-        if unit == PERCENT and not chart.units.keys() & {name, ""} and all(abs(each or 0) <= 1 for each in values):
+        if unit == PERCENT and not chart.units.keys() & {name, ""} and all(abs(each) <= 1 for each in values if each):
             unit = ""  # Its name does not say whether 0.5 is a half or half a percent.
         scale, unit = (100, PERCENT) if unit == FRACTION else (1, unit)
         return Column(name, "measure", [None if each is None else Figure(each * scale, unit) for each in values], raw)

@@ -4,18 +4,24 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import zip_longest
+from math import isclose
 from typing import Literal, TypeVar
 
 from pydantic import JsonValue
 
+from benchouse_pipeline.evals.criteria.labels import Label
+from benchouse_pipeline.evals.criteria.offline import read_form
+from benchouse_pipeline.evals.criteria.values import Value
 from benchouse_pipeline.evals.drafting import wording
-from benchouse_pipeline.evals.drafting.chart import Chart, Skipped
+from benchouse_pipeline.evals.drafting.chart import PERCENT, Chart, Skipped
 from benchouse_pipeline.evals.drafting.database import Database
 from benchouse_pipeline.evals.drafting.periods import Period
 from benchouse_pipeline.evals.drafting.points import Point, can_be_named
-from benchouse_pipeline.evals.lints import is_compound, relative_dates
+from benchouse_pipeline.evals.lints import clock_readings, relative_dates
 from benchouse_pipeline.layers.neutral import quoted, text_literal
 from benchouse_pipeline.storage import digest
+
+MAX_CRITERION_CHARACTERS = 400
 
 Kind = Literal["value", "highest", "lowest"]
 T = TypeVar("T")
@@ -74,8 +80,10 @@ class Question:
     def rubric(self) -> list[str]:
         point = self.point
         if self.kind == "value":
-            what = f"{self.what}{wording.scope(point.labels)} for {point.period.name}"
-            criteria = [f"The answer reports {what} as {wording.amount(point.figure)}."]
+            claim = f"for {point.period.name} as {wording.amount(point.figure)}."
+            scoped = f"The answer reports {self.what}{wording.scope(point.labels)} {claim}"
+            # A label may hold a number or an "and", which the offline judge would not know what to make of.
+            criteria = [scoped if read_form(scoped) else f"The answer reports {self.what} {claim}"]
         else:
             end = "top" if self.kind == "highest" else "bottom"
             criteria = [f'The answer names "{self.label}" as the {end} {self._thing}.']
@@ -109,7 +117,7 @@ class Question:
         if len(rows) != 1 or self.label is not None:
             return [str(row[0]) for row in rows] == [self.label]
         value, expected = rows[0][0], float(self.point.figure.value)
-        scales = (1, 100) if self.point.figure.unit == wording.PERCENT else (1,)
+        scales = (1, 100) if self.point.figure.unit == PERCENT else (1,)
         return isinstance(value, int | float) and any(
             abs(value * by - expected) <= 1e-9 * abs(expected) for by in scales
         )
@@ -122,8 +130,14 @@ class Question:
 
     @property
     def is_sound(self) -> bool:
-        """Whether `evals list` would pass its words."""
-        return not relative_dates(f"{self.text} {self.rubric[0]}") and not any(map(is_compound, self.rubric))
+        """Whether `evals list` would pass it, and the offline judge reads its answer as it is meant."""
+        form, figure = read_form(criterion := self.rubric[0]), self.point.figure
+        if self.label is None:
+            is_read = isinstance(form, Value) and isclose(form.figure, figure.value, rel_tol=0.001)
+        else:
+            is_read = isinstance(form, Label) and form.name == self.label
+        moves = relative_dates(f"{self.text} {criterion}") or clock_readings(self.sql or "")
+        return is_read and not moves and len(criterion) < MAX_CRITERION_CHARACTERS
 
 
 def _literal(value: JsonValue) -> str:
@@ -137,9 +151,9 @@ def in_turn(lists: Iterable[Iterable[T]]) -> list[T]:
 
 def questions_of(chart: Chart, points: list[Point], dashboard: str) -> list[Question]:
     """Best first: the latest periods, with measures and kinds of question taking turns."""
-    by_measure: dict[str, dict[Period, list[Point]]] = {}
+    by_measure: dict[str, dict[Period, list[Point]]] = {point.measure: {} for point in points}
     for point in sorted(points, key=lambda point: (point.period, point.figure.value, point.labels), reverse=True):
-        by_measure.setdefault(point.measure, {}).setdefault(point.period, []).append(point)
+        by_measure[point.measure].setdefault(point.period, []).append(point)
     lists = []
     for measure, by_period in by_measure.items():
         if what := wording.measure_noun(chart, measure, dashboard):
@@ -167,7 +181,7 @@ def _extremes(chart: Chart, falling: list[Point], what: str) -> Iterator[Questio
     if len(falling) < 2 or len(falling[0].labels) != 1 or not wording.noun(falling[0].labels[0][0]):
         return
     ends: list[tuple[Kind, list[Point]]] = []
-    if chart.sql or not re.search(r"bottom|lowest|worst|least|smallest", chart.title, re.IGNORECASE):
+    if chart.is_whole or not re.search(r"bottom|lowest|worst|least|smallest", chart.title, re.IGNORECASE):
         ends.append(("highest", falling))
     if chart.is_whole and len(falling) > 2:
         ends.append(("lowest", falling[::-1]))

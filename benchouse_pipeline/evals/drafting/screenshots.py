@@ -17,7 +17,7 @@ from pydantic import BaseModel, ValidationError
 from benchouse_pipeline.agents.anthropic_agent import AnthropicSpec
 from benchouse_pipeline.agents.anthropic_wire import tokens_in
 from benchouse_pipeline.agents.prices import Tokens, price_usd
-from benchouse_pipeline.agents.secrets import Secrets
+from benchouse_pipeline.agents.secrets import Secrets, key_from
 from benchouse_pipeline.errors import BadInput, CheckFailed
 from benchouse_pipeline.evals.drafting.chart import Chart, Dashboard, Options, Skipped, read_bytes
 from benchouse_pipeline.evals.drafting.text_dates import period_in_title
@@ -160,7 +160,10 @@ class Vision:
         }
         # Not retried: a call whose reply was lost may have been paid for, and the cap would not know.
         client = anthropic.Anthropic(
-            api_key=self._spec.key(), base_url=self._spec.url(), max_retries=0, timeout=REQUEST_SECONDS
+            api_key=key_from("ANTHROPIC_API_KEY", "--model"),
+            base_url=self._spec.url(),
+            max_retries=0,
+            timeout=REQUEST_SECONDS,
         )
         try:
             with client:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from decimal import Decimal
 
 from benchouse_pipeline.evals.drafting import text_numbers, wording
-from benchouse_pipeline.evals.drafting.chart import Chart, Dashboard
+from benchouse_pipeline.evals.drafting.chart import Chart, Dashboard, Figure
 from benchouse_pipeline.evals.drafting.questions import Question, mentions
 from benchouse_pipeline.evals.drafting.text_dates import without_dates
 from benchouse_pipeline.text import printable
@@ -64,7 +64,7 @@ def _section(number: int, chart: Chart, questions: Sequence[Question]) -> list[s
     lines += _listed("Tables", chart.tables) + _listed("Joins", chart.joins)
     for column in chart.columns:
         if column.role == "measure":
-            figure = next((cell for cell in column.cells if isinstance(cell, wording.Figure)), None)
+            figure = next((cell for cell in column.cells if isinstance(cell, Figure)), None)
             lines.append(f"- Metric: {defined(column.name)}{wording.asked_in(figure) if figure else ''}")
     lines += [f"- Split by: {defined(each.name)}" for each in chart.columns if each.role != "measure" and each.name]
     shown = {column.name for column in chart.columns}

@@ -50,7 +50,7 @@ def _members(group: Element, field: Term) -> str:
         return f"{sql} between {_member(group.get('from', ''), field)} and {_member(group.get('to', ''), field)}"
     members = inner if function == "union" else [group]
     if not members or any(member.get("function") != "member" for member in members):
-        raise Skipped("it has a top-N, wildcard or conditional filter")
+        raise Skipped("it has a wildcard, conditional or other filter that is not a list of members")
     texts = [member.get("member", "") for member in members]
     values = [_member(text, field) for text in texts if text != "%null%"]
     tests = [f"{sql} in ({', '.join(values)})"] * bool(values) + [f"{sql} is null"] * ("%null%" in texts)

@@ -10,7 +10,7 @@ from benchouse_pipeline.layers.neutral import text_literal
 
 # Of one field, with the fields that it uses written out.
 MAX_CHARACTERS = 20_000
-NAME = r"\[(?:[^\]]|\]\])*+\]"
+NAME = r"\[(?:[^\]]++|\]\])*+\]"
 _TOKEN = re.compile(
     rf"""//[^\n]*|/\*.*?(?:\*/|$)|({NAME}(?:\.{NAME})?|"(?:[^"]|"")*+"|'(?:[^']|'')*+'|#[^#]*#"""
     r"|(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|\w+|[<>=!]=|<>|\S)",

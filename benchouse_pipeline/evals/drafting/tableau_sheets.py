@@ -6,14 +6,20 @@ from pathlib import Path
 from xml.etree.ElementTree import Element
 
 from benchouse_pipeline.errors import BadInput
-from benchouse_pipeline.evals.drafting import tableau_filters
-from benchouse_pipeline.evals.drafting.chart import Chart, Dashboard, Options, Skipped
+from benchouse_pipeline.evals.drafting.chart import MAX_CHARTS, Chart, Dashboard, Options, Skipped
 from benchouse_pipeline.evals.drafting.database import Database, select
 from benchouse_pipeline.evals.drafting.tableau_file import read_workbook
-from benchouse_pipeline.evals.drafting.tableau_formulas import AGGREGATES, NAME, Term, aggregated, combined
+from benchouse_pipeline.evals.drafting.tableau_filters import condition, keeps_all
+from benchouse_pipeline.evals.drafting.tableau_formulas import (
+    AGGREGATES,
+    MAX_CHARACTERS,
+    NAME,
+    Term,
+    aggregated,
+    combined,
+)
 from benchouse_pipeline.evals.drafting.tableau_source import PARAMETERS, ROW_COUNT, Source, names_in
 
-MEASURE_NAMES = ":Measure Names"
 _REFERENCE = re.compile(rf"{NAME}(?:\.{NAME})+")
 # Pills that Tableau makes up, and that split no rows.
 _GENERATED = re.compile(r":Measure Names|Multiple Values|(Latitude|Longitude|Geometry) \(generated\)")
@@ -44,6 +50,8 @@ def read(path: Path, options: Options, database: Database) -> list[Dashboard]:
         for board in book.findall("dashboards/dashboard[@name]")
         if board.get("type") != "storyboard"
     }
+    if sum(len({*titles}) or 1 for titles in shown.values()) > MAX_CHARTS:
+        raise BadInput(f"{path}: its dashboards show more than the limit of {MAX_CHARTS:,} charts")
     dashboards = []
     for name, titles in (shown or {path.stem: list(sheets)}).items():
         dashboards.append(dashboard := Dashboard(options.dashboard or name))
@@ -51,6 +59,16 @@ def read(path: Path, options: Options, database: Database) -> list[Dashboard]:
             with dashboard.reading(title):
                 dashboard.charts.append(_Sheet(sheets[title], sources, shared).chart(title, path, options))
     return dashboards
+
+
+def _references(text: str) -> list[str]:
+    if len(text) > MAX_CHARACTERS:
+        raise Skipped(f"its shelves pass the limit of {MAX_CHARACTERS:,} characters")
+    return _REFERENCE.findall(text)
+
+
+def _is_on_measure_names(element: Element) -> bool:
+    return element.get("column", "").endswith("[:Measure Names]")
 
 
 class _Sheet:
@@ -81,12 +99,10 @@ class _Sheet:
         dimensions = [pill for pill in pills if not pill.term.is_aggregate]
         if not measures:
             raise Skipped("it shows no numbers")
-        tests = [
-            (field, tableau_filters.condition(element, field, options.as_of))
-            for element in self._filters
-            if not element.get("column", "").endswith(f"[{MEASURE_NAMES}]") and not tableau_filters.keeps_all(element)
-            for field in [self._pill(element.get("column", "")).term]
-        ]
+        filters = [each for each in self._filters if not _is_on_measure_names(each) and not keeps_all(each)]
+        top = next((each for each in filters if each.find("groupfilter[@function='end']") is not None), None)
+        fields = [(each, self._pill(each.get("column", "")).term) for each in filters if each is not top]
+        tests = [(field, condition(element, field, options.as_of)) for element, field in fields]
         terms = [pill.term for pill in pills] + [field for field, _ in tests]
         sql = select(
             [(pill.name, pill.term.sql) for pill in dimensions],
@@ -95,13 +111,32 @@ class _Sheet:
             [test for field, test in tests if not field.is_aggregate],
             [test for field, test in tests if field.is_aggregate],
         )
+        if top is not None:
+            sql += self._top(top, [element for element, _ in fields], dimensions, measures)
         caption = "".join(run.text or "" for run in self._sheet.findall("layout-options/caption/formatted-text/run"))
         return Chart(title, path, caption, sql, units={pill.name: pill.unit for pill in measures if pill.unit})
+
+    def _top(self, top: Element, others: list[Element], dimensions: list[Pill], measures: list[Pill]) -> str:
+        """Tableau picks the top N after its context and data source filters, and before all others."""
+        earlier = self._source.element.findall("filter")
+        end, order = top.find("groupfilter"), top.find("groupfilter/groupfilter[@function='order']")
+        if (
+            end is not None
+            and order is not None
+            and all(each.get("context") == "true" or each in earlier for each in others)
+        ):
+            by, count = self._source.formula(order.get("expression", "")), end.get("count", "")
+            is_plain = [each.get("function") for each in order] == ["level-members"] and end.get("units") == "records"
+            is_shown = dimensions == [self._pill(top.get("column", ""))] and by in [pill.term for pill in measures]
+            if is_plain and is_shown and count.isdecimal():
+                is_falling = (order.get("direction") == "DESC") == (end.get("end") == "top")
+                return f"\norder by {by.sql}{' desc' * is_falling} nulls last\nlimit {count}"
+        raise Skipped("its top-N filter is by other rows or measures than those that it shows")
 
     def _shown(self) -> list[Pill]:
         shelves = [self._sheet.findtext(f"table/{shelf}", "") for shelf in ("rows", "cols")]
         shelves += [each.text or "" for each in self._sheet.findall("table/pages/column")]
-        on_shelves = _REFERENCE.findall(" ".join(shelves))
+        on_shelves = _references(" ".join(shelves))
         panes = [
             self._pills([mark.get("column", "") for mark in pane.findall("encodings/*") if mark.tag != "tooltip"])
             for pane in self._sheet.findall("table/panes/pane")
@@ -118,11 +153,11 @@ class _Sheet:
         ]
 
     def _measure_values(self) -> list[str]:
-        filters = [each for each in self._filters if each.get("column", "").endswith(f"[{MEASURE_NAMES}]")]
+        filters = filter(_is_on_measure_names, self._filters)
         groups = [group for each in filters for group in each.iter("groupfilter")]
         if not groups or any(group.get("function") not in ("union", "member") for group in groups):
             raise Skipped("it does not list which measures it shows")
-        return [found for group in groups for found in _REFERENCE.findall(group.get("member", ""))]
+        return _references(" ".join(group.get("member", "") for group in groups))
 
     def _pill(self, reference: str) -> Pill:
         source, names = self._source, names_in(reference) or [reference]

@@ -13,13 +13,14 @@ from benchouse_pipeline.layers.neutral import quoted
 PARAMETERS = "Parameters"
 ROW_COUNT = "__tableau_internal_object_id__"
 MAX_REFERENCE_DEPTH = 30
+MAX_NAME_CHARACTERS = 2000
 _TYPES = {"integer": "number", "real": "number", "datetime": "date"}
 _NOT_IN_A_WAREHOUSE = re.compile(r"excel.*|textscan|hyper|dataengine|sqlproxy|google-sheets|cloudfile.*|ogr.*|pdf")
 
 
 def names_in(reference: str) -> list[str]:
     """The parts of [a].[b]."""
-    return [name[1:-1].replace("]]", "]") for name in re.findall(NAME, reference)]
+    return [name[1:-1].replace("]]", "]") for name in re.findall(NAME, reference[:MAX_NAME_CHARACTERS])]
 
 
 def _last_name(reference: str | None) -> str:
@@ -49,6 +50,7 @@ class Source:
             if relation.get("type") != "join"
         }
         self._terms: dict[str, Term] = {}
+        self._repeats: dict[tuple[str, str], bool] = {}
         self._open: list[str] = []
 
     def learn(self, columns: Iterable[Element]) -> None:
@@ -101,12 +103,15 @@ class Source:
                 self._open.pop()
         return self._terms[name]
 
+    def formula(self, text: str) -> Term:
+        return Formula(text, self._referred, self.database).term()
+
     def _field(self, name: str) -> Term:
         calculation = self._columns[name].find("calculation") if name in self._columns else None
         if calculation is not None:
             if calculation.get("class") != "tableau" or len(calculation):
                 raise Skipped(f"{self.caption(name)!r} is a group, a bin or a table calculation")
-            return Formula(calculation.get("formula", ""), self._referred, self.database).term()
+            return self.formula(calculation.get("formula", ""))
         record = self._records.get(name)
         if record is None:
             raise Skipped(f"{self.caption(name)!r} is a set, or another field that is not a column")
@@ -147,10 +152,20 @@ class Source:
     def _related(self, home: str, other: str) -> str:
         for relationship in self.element.findall("object-graph/relationships/relationship"):
             ends = {end.get("object-id"): end for end in relationship if end.tag.endswith("end-point")}
-            if ends.keys() == {home, other} and ends[other].get("unique-key") == "true":
+            if ends.keys() == {home, other}:
                 on = self._condition(relationship.find("expression")).sql
-                return f"\nleft join {self._relation(self._objects[other], nested=True)} on {on}"
-        raise Skipped("it crosses a relationship that is not declared many-to-one")
+                join = f"\nleft join {self._relation(self._objects[other], nested=True)} on {on}"
+                if ends[other].get("unique-key") == "true" or not self._repeats_rows(home, join):
+                    return join
+        raise Skipped("it crosses several relationships, or one that would repeat its measures' rows")
+
+    def _repeats_rows(self, home: str, join: str) -> bool:
+        """Most relationships are left at Tableau's default, many-to-many, whatever the data is."""
+        if (home, join) not in self._repeats:
+            count = f"select count(*) from {self._relation(self._objects[home])}"
+            [[alone, joined]] = self.database.run(f"select ({count}), ({count}{join})").rows
+            self._repeats[home, join] = alone != joined
+        return self._repeats[home, join]
 
     def _relation(self, relation: Element, nested: bool = False) -> str:
         kind, alias, sides = relation.get("type"), quoted(relation.get("name", "")), relation.findall("relation")
@@ -175,7 +190,7 @@ class Source:
         def written(found: re.Match[str]) -> str:
             return self._referred(found[1]).sql if found[1] else found[0][0]
 
-        return re.sub(rf"<<|>>|<(\[{PARAMETERS}\]\.{NAME})>", written, text)
+        return re.sub(rf"<<|>>|<(\[{PARAMETERS}\]\.\[[^\]]{{1,200}}\])>", written, text)
 
     def _condition(self, expression: Element | None) -> Term:
         operator = "" if expression is None else expression.get("op", "")

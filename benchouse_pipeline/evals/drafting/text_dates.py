@@ -33,7 +33,7 @@ _IN_A_TITLE = re.compile(
 )
 _UNREAD_DATE = re.compile(
     rf"\b(?:{_MONTH}|Q[1-4]|H[12]|FY|fiscal|[YQM]TD|since|until|through|before|after|as of|to date|weeks?|half)\b"
-    r"|\d[-/.]|[-/.–]\s*\d",
+    r"|(?:\d ?[-–/.] ?|\b(?:to|vs\.?|and|top) )@|@ ?[-–/.] ?\d",
     re.IGNORECASE,
 )
 
@@ -60,7 +60,7 @@ def order_in(locale: str) -> str:
 
 
 def grain_named(name: str) -> str | None:
-    """ "Month of Order Date" is a month, so the word "date" counts last."""
+    """The word "date" counts last, since "Month of Order Date" is a month."""
     words = set(words_in(name))
     grains = ("week", "month", "quarter", "year", "day")
     return next((grain for grain in grains if words & set(_GRAIN_WORDS[grain].split())), None)
@@ -142,14 +142,13 @@ def period_in_title(title: str) -> Period | None:
     if not found or len(found) > 2:
         return None
     start, end = found[0].start(), found[-1].end()
-    with suppress(ValueError):
-        if not _UNREAD_DATE.search(f"{title[:start]}0{title[end:]}".replace(" - 0", " 0").replace(" – 0", " 0")):
-            return (
-                None
-                if re.search(r"\b(?:from|to|vs\.?)\s*$", title[:start]) and len(found) == 1
-                else period_from(title[start:end])
-            )
-    return None
+    before = title[:start].removesuffix("from ") if len(found) == 2 else title[:start]
+    if before.endswith("from ") or _UNREAD_DATE.search(f"{before}@{title[end:]}"):
+        return None
+    try:
+        return period_from(title[start:end])
+    except ValueError:
+        return None
 
 
 def without_dates(title: str) -> str:

@@ -8,7 +8,7 @@ from typing import TypeVar
 from babel.numbers import get_decimal_symbol
 
 from benchouse_pipeline.evals.drafting import text_dates, text_numbers
-from benchouse_pipeline.evals.drafting.chart import Column, Figure, Role, Skipped, words_in
+from benchouse_pipeline.evals.drafting.chart import PERCENT, Column, Figure, Role, Skipped, words_in
 
 MISSING = {"", "-", "–", "—", "∅", "n/a", "#n/a", "null", "none", "nan", "#div/0!", "(blank)"}
 _TOTAL = re.compile(
@@ -127,9 +127,9 @@ class _Table:
         for line, text, figure in zip(self.lines, texts, figures, strict=True):
             if figure and figure.unit and figure.unit != units[0]:
                 raise BadCell(line, f"{text!r} is not in the unit of the rest of {name!r}")
-            if figure and figure.value and not figure.unit and units and unit == text_numbers.PERCENT:
+            if figure and figure.value and not figure.unit and units and unit == PERCENT:
                 raise BadCell(line, f"{text!r} has no percent sign, though others in {name!r} do")
-        if not units and unit == text_numbers.PERCENT and all(abs(each.value) <= 1 for each in figures if each):
+        if not units and unit == PERCENT and all(abs(each.value) <= 1 for each in figures if each):
             raise BadCell(self.lines[0], f"{name!r} may hold fractions or percentages; export it with percent signs")
         return Column(name, "measure", [figure and replace(figure, unit=unit) for figure in figures])
 
@@ -144,7 +144,7 @@ class _Table:
     def settled(self, ways: set[str], texts: list[str], found: Sequence[Mapping[str, T]]) -> list[T | None]:
         values: list[T | None] = []
         for line, text, meanings in zip(self.lines, texts, found, strict=True):
-            left = {meanings[way] for way in ways} if meanings else {None}
+            left: set[T | None] = {meanings[way] for way in ways} if meanings else {None}
             if len(left) > 1:
                 raise BadCell(line, f"{text!r} can be read in two ways; give --locale, such as en_US, en_GB or de_DE")
             values.append(left.pop())

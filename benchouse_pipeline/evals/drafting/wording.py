@@ -12,19 +12,20 @@ from benchouse_pipeline.text import printable
 LEAST_TOLERANCE = Decimal("0.5")
 MOST_TOLERANCE = Decimal(5)
 _SAYS_NOTHING = re.compile(r"|values?|measure values|total|count|sum|amount|n|cnt|result|metric|y|count star|column")
-_AFTER_THE_SUBJECT = re.compile(r"[,:|]|\s[-–—]\s|\s(?:by|for|in|over|from|excl\w*|without|where|vs)\b", re.IGNORECASE)
+_AFTER_THE_SUBJECT = re.compile(r"[,:|(]|\s[-–—]\s|\s(?:by|for|in|over|from|excl\w*|without|where|vs)\b", re.IGNORECASE)
 _OF_THE_CHART = re.compile(
     r"\b(?:daily|weekly|monthly|quarterly|yearly|total|trend|chart|dashboard|overview|kpi|data|export"
     r"|(?:top|bottom)(?: \d+)?|(?:last|this|past|previous)(?: \d+)? \w+|sheet ?\d*)\b",
     re.IGNORECASE,
 )
+_FILTER_IN_BRACKETS = re.compile(r"\([^()]*(?:\b(?:excl|incl|only|without|no\b)|[=<>])[^()]*\)", re.IGNORECASE)
 _SHORT = {"avg": "average", "num": "number of", "qty": "quantity", "pct": "", "percent": "", "sum": "total"}
 
 
 def noun(name: str) -> str:
-    """A column's name as words. What stands in brackets is a unit or a filter, and is left out."""
+    """A column's name as words. Its unit, and a filter in brackets, are left out."""
     name = re.sub(r"^(\w+)\((.*)\)$", r"\1 \2", printable(name[:200]))
-    name = re.sub(r"\([^()]*\)|\[[^\[\]]*\]", " ", re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", name))
+    name = _FILTER_IN_BRACKETS.sub(" ", re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", name))
     words = [word for word in re.findall(r"[^\W_]+(?:['&/-][^\W_]+)*", name) if word.upper() not in CURRENCIES]
     plain = (word if word.isupper() and len(word) <= 3 else word.lower() for word in words)
     return " ".join(filter(None, (_SHORT.get(word.lower(), word) for word in plain))).removesuffix(" in")
@@ -52,7 +53,7 @@ def tolerance(figure: Figure) -> Decimal:
     if not figure.unit and figure.step <= 1 and figure.value == figure.value.to_integral_value():
         return Decimal(0)
     rounding = 50 * figure.step / abs(figure.value)
-    return max(1, (rounding / LEAST_TOLERANCE).to_integral_value(ROUND_CEILING)) * LEAST_TOLERANCE
+    return max(Decimal(1), (rounding / LEAST_TOLERANCE).to_integral_value(ROUND_CEILING)) * LEAST_TOLERANCE
 
 
 def amount(figure: Figure) -> str:
@@ -62,7 +63,7 @@ def amount(figure: Figure) -> str:
     if figure.step:
         decimals = max(0, -figure.step.adjusted())
     sign, digits = "-" * (figure.value < 0), f"{abs(figure.value):,.{decimals}f}"
-    forms = {"": f"{sign}{digits}", "$": f"{sign}${digits}", PERCENT: f"{sign}{digits}%"}
+    forms = {"": f"{sign}{digits}", "$": f"{sign}${digits}", "JPY": f"{sign}¥{digits}", PERCENT: f"{sign}{digits}%"}
     shown = forms.get(figure.unit, f"{figure.unit} {sign}{digits}")
     return f"{shown}, with {allowed.normalize():f}% tolerance" if allowed else shown
 
