@@ -59,6 +59,8 @@ class PlanningClient:
 class MetricEngine:
     # For listing metrics and their dimensions. Its own SQL names tables that do not exist.
     engine: MetricFlowEngine
+    # The semantic manifest that it was given. `views` has the tables that this names.
+    manifest: dict[str, Any]
     views: Views
     # Files and entries that could not be read, and so are not in the engine.
     unreadable: dict[str, str]
@@ -138,7 +140,7 @@ def open_engine(path: Path) -> MetricEngine:
     except Exception as error:  # As above.
         cause = " ".join(str(error).split())[:MAX_ERROR_CHARACTERS]
         raise BadInput(f"{path}: MetricFlow does not accept it: {cause}") from None
-    return MetricEngine(engine, Views(layer.views), layer.unreadable)
+    return MetricEngine(engine, manifest, Views(layer.views), layer.unreadable)
 
 
 def _filters_in(value: object, is_filter: bool = False) -> list[str]:
