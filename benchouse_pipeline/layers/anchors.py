@@ -80,7 +80,8 @@ class Anchors:
             for name, (sample, _) in samples.items()
         )
         cells = compiler.select([f"unnest([{cells}]) as cell", f"unnest(range({len(columns) + 1})) as place"], frame)
-        sql = f"select name, place, count(distinct cell), count(*) from ({cells}) join ({wanted}) using (cell) group by all"
+        found_in = f"({cells}) join ({wanted}) using (cell)"
+        sql = f"select name, place, count(distinct cell), count(*) from {found_in} group by all"
         counts, alignments = sorted(self.prober.rows(0, sql)), []
         for name, (sample, size) in samples.items():
             found = [each[1:] for each in counts if each[0] == name]

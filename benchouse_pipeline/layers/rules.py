@@ -6,6 +6,7 @@ make it wrong: as a whole, or on the rows that the trap touches.
 
 from contextlib import closing
 from dataclasses import dataclass, field
+from functools import partial
 
 from benchouse_pipeline.layers.anchors import Alignment, Anchors, among
 from benchouse_pipeline.layers.compiler import Frame
@@ -72,10 +73,9 @@ class _Search:
 
     def _credit(self, place: int, name: str, scale: float, but: list[str]) -> None:
         """A definition equals a reading as a whole, `but` for some rule. So it applies the others that move it."""
-        unit = self._unit(place)
+        unit, totals = self._unit(place), partial(self.witnesses[0].totals, self.name)
         for rule in self.open_rules:
-            moved = self.witnesses[0].differences(self.name, rule)[place]
-            is_idle = any(is_same(moved.careful_total * scale, moved.naive_total, unit, s) for s in SCALES[unit])
+            is_idle = any(is_same(totals()[place] * scale, totals(rule)[place], unit, each) for each in SCALES[unit])
             if rule not in but and not is_idle:
                 self.found.shown_by[rule] = name
 
@@ -83,26 +83,27 @@ class _Search:
         """A wrong definition can be just what missing one rule gives."""
         if not names or not self.open_rules:
             return
-        differences = {rule: self.witnesses[0].differences(self.name, rule) for rule in self.rules}
+        totals = {rule: self.witnesses[0].totals(self.name, rule) for rule in ("", *self.rules)}
         for place in (place for place, reading in enumerate(self.readings) if reading.kind != "takes"):
             unit = self._unit(place)
             alike = self.measured.metrics if self.readings[place].kind == "figure" else self.measured.dimensions
             naive = {
-                r: d[place].naive_total for r, d in differences.items() if d[place].is_moved and d[place].naive_total
+                r: each[place] for r, each in totals.items() if not is_same(each[place], totals[""][place], unit, 1)
             }
             for name in sorted(names & alike.keys()):
                 values = self.measured.results[name].totals
-                missed = [rule for rule, total in naive.items() if scale_between(values[:1], [total], unit)]
+                missed = [rule for rule, total in naive.items() if total and scale_between(values[:1], [total], unit)]
                 for rule in missed:
-                    both = [each.differences(self.name, rule)[place].naive_total for each in self.witnesses]
+                    both = [each.totals(self.name, rule)[place] for each in self.witnesses]
                     if scale := scale_between(values, both, unit):
                         self._credit(place, name, scale, but=missed)
 
     def _places(self, rule: str, *, with_dropped: bool = True) -> list[int]:
         """The readings that the rule moves on some rows. Without `with_dropped`, only by changing their values."""
-        places, differences = [], self.witnesses[0].differences(self.name, rule)
-        for place, reading in enumerate(self.readings):
-            metric, witnesses = self._metric(reading), differences[place].witnesses
+        places = []
+        for place, witnesses in enumerate(self.witnesses[0].of_rule(self.name, rule)):
+            reading = self.readings[place]
+            metric = self._metric(reading)
             # On one anchor, a count of different values or a rate is 1 whatever it is of.
             is_blind = metric is not None and metric.agg in (None, "count_distinct")
             is_dropping = reading.kind != "labels" and not all(careful for _, careful, _ in witnesses)
@@ -116,18 +117,10 @@ class _Search:
         return any(self.name in tables[each.table].joins and each.distance < alignment.distance for each in others)
 
     def _trials(self, draw: int, rule: str) -> list[Trial]:
-        differences, controls = (
-            self.witnesses[draw].differences(self.name, rule),
-            self.witnesses[draw].controls(self.name),
-        )
+        witnesses, controls = self.witnesses[draw].of_rule(self.name, rule), self.witnesses[draw].controls(self.name)
+        units = list(map(self._unit, range(len(self.readings))))
         return [
-            Trial(
-                reading.kind == "labels",
-                self._unit(i) == "count",
-                SCALES[self._unit(i)],
-                differences[i].witnesses,
-                controls[i],
-            )
+            Trial(reading.kind == "labels", units[i] == "count", SCALES[units[i]], witnesses[i], controls[i])
             for i, reading in enumerate(self.readings)
         ]
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from benchouse_pipeline.layers.witnesses import MOVED, Reading
+from benchouse_pipeline.layers.witnesses import MOVED, Control, Reading, Witness
 
 # The rules that a layer misses disturb some witnesses of those that it applies, so this share is enough.
 RIGHT_SHARE = 0.25
@@ -17,8 +17,8 @@ class Trial:
     is_labels: bool
     is_exact: bool
     scales: tuple[float, ...]
-    witnesses: list[tuple[str, float, float]]
-    controls: list[tuple[str, float]]
+    witnesses: list[Witness]
+    controls: list[Control]
 
     @property
     def anchors(self) -> list[str]:

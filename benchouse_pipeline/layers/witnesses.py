@@ -1,8 +1,7 @@
 """For each rule, the rows on which it makes a difference, found by running the reference layer without it."""
 
-import math
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Literal
 
 import duckdb
@@ -13,12 +12,14 @@ from benchouse_pipeline.layers.measuring import Measured
 from benchouse_pipeline.layers.neutral import quoted
 from benchouse_pipeline.layers.probes import holds, labels_of, tally_of
 from benchouse_pipeline.layers.reference import Reference
-from benchouse_pipeline.storage import Record
 
 WITNESSES = 24
 CONTROLS = 200
 # How far a metric must move on one anchor for that to be no matter of rounding.
 MOVED = 0.01
+# An anchor, with a reading on it. A witness also has the reading without the rule.
+Control = tuple[str, float]
+Witness = tuple[str, float, float]
 
 
 @dataclass(frozen=True)
@@ -62,18 +63,9 @@ def reference_readings(reference: Reference, table: str) -> list[Reading]:
     return list(once.values())
 
 
-class Difference(Record):
-    """What one rule does to one reading."""
-
-    # Some anchors on which it moves, each with the reading with the rule and without it.
-    witnesses: list[tuple[str, float, float]]
-    # Over the whole table, with the rule and without it.
-    careful_total: float
-    naive_total: float
-
-    @property
-    def is_moved(self) -> bool:
-        return not math.isclose(self.careful_total, self.naive_total, rel_tol=1e-12)
+def _some(columns: str, condition: str, count: int) -> str:
+    """The same rows every time, and much the same for every reading."""
+    return f"coalesce(arg_min(({columns}), hash(anchor), {count}) filter (where {condition}), [])"
 
 
 @dataclass
@@ -83,23 +75,34 @@ class Witnesses:
     reference: Reference
     draw: int
     _database: duckdb.DuckDBPyConnection | None = None
-    _built: set[str] = field(default_factory=set)
 
     def close(self) -> None:
         if self._database:
             self._database.close()
 
-    def differences(self, table: str, rule: str) -> list[Difference]:
-        """One for each of the table's readings."""
-        found = self.reference.remembered(f"rule-{self.draw}-{table}-{rule}", lambda: self._differences(table, rule))
-        return [Difference.model_validate(each) for each in found]
+    def totals(self, table: str, without: str = "") -> list[float]:
+        """Each of the table's readings over all its rows, with every rule or `without` one."""
 
-    def controls(self, table: str) -> list[list[tuple[str, float]]]:
-        """For each reading: some anchors on which all the rules together change nothing, with its value there."""
-        found = self.reference.remembered(f"controls-{self.draw}-{table}", lambda: self._controls(table))
-        return [[(anchor, value) for anchor, value in each] for each in found]
+        def compute() -> list[object]:
+            readings = reference_readings(self.reference, table)
+            items = [tally_of(each.expression.sql) if each.kind == "labels" else each.sql for each in readings]
+            return list(self._run(self._select(table, items, {without}))[0])
 
-    def _differences(self, table: str, rule: str) -> list[dict[str, object]]:
+        return [total or 0 for total in self.reference.remembered(f"totals-{self.draw}-{table}-{without}", compute)]
+
+    def of_rule(self, table: str, rule: str) -> list[list[Witness]]:
+        """For each reading: some anchors on which the rule moves it."""
+        name = f"witnesses-{self.draw}-{table}-{rule}"
+        found: list[list[Witness]] = self.reference.remembered(name, lambda: self._of_rule(table, rule))
+        return found
+
+    def controls(self, table: str) -> list[list[Control]]:
+        """For each reading: some anchors on which all the rules together change nothing."""
+        name = f"controls-{self.draw}-{table}"
+        found: list[list[Control]] = self.reference.remembered(name, lambda: self._controls(table))
+        return found
+
+    def _of_rule(self, table: str, rule: str) -> list[object]:
         readings, shown_by = reference_readings(self.reference, table), self.reference.manifest.tables[table].shown_by
         fields, items = self.reference.compiled.fields, []
         for index, reading in enumerate(readings):
@@ -109,48 +112,35 @@ class Witnesses:
             can_show = "n.anchor is not null"
             if rule in shown_by:
                 can_show = str(reading.kind != "takes" and fields[reading.owner].name in shown_by[rule])
-            moved = f"anchor is not null and {can_show} and abs({careful} - {naive}) > {gap}"
-            witnesses = f"arg_min((anchor, {careful}, {naive}), hash(anchor), {WITNESSES}) filter (where {moved})"
-            totals = (f"coalesce(max({side}.r{index}) filter (where {side}.is_total), 0)" for side in "cn")
-            items += [f"coalesce({witnesses}, [])", *totals]
-        naive_rows = self._select(table, {rule})
-        rows = f"{self._careful(table)} as c full join ({naive_rows}) as n using (anchor)"
-        [found] = self._run(f"select {', '.join(items)} from {rows}")
-        return [dict(zip(Difference.model_fields, found[i : i + 3], strict=True)) for i in range(0, len(found), 3)]
+            moved = f"{can_show} and abs({careful} - {naive}) > {gap}"
+            items.append(_some(f"anchor, {careful}, {naive}", moved, WITNESSES))
+        return self._beside_careful(table, items, {rule})
 
     def _controls(self, table: str) -> list[object]:
-        def some(index: int, condition: str, count: int) -> str:
-            same = f"abs(c.r{index} - n.r{index}) <= 1e-9 and c.r{index} {condition}"
-            return f"coalesce(arg_min((anchor, c.r{index}), hash(anchor), {count}) filter (where {same}), [])"
+        items = []
+        for index in range(len(reference_readings(self.reference, table))):
+            value, same = f"c.r{index}", f"abs(c.r{index} - n.r{index}) <= 1e-9"
+            counts = {f"{value} <> 0": CONTROLS, f"{value} = 0": WITNESSES}
+            items.append(" || ".join(_some(f"anchor, {value}", f"{same} and {c}", n) for c, n in counts.items()))
+        return self._beside_careful(table, items, set(self.reference.manifest.rules))
 
-        indexes = range(len(reference_readings(self.reference, table)))
-        items = [f"{some(index, '<> 0', CONTROLS)} || {some(index, '= 0', WITNESSES)}" for index in indexes]
-        naive_rows = self._select(table, set(self.reference.manifest.rules))
-        return list(
-            self._run(
-                f"select {', '.join(items)} from {self._careful(table)} as c join ({naive_rows}) as n using (anchor)"
-            )[0]
-        )
+    def _beside_careful(self, table: str, items: list[str], ignoring: set[str]) -> list[object]:
+        """Aggregates over the readings by anchor: `c` has them with every rule, and `n` without some."""
+        careful = quoted(f"careful {table}")
+        self._run(f"create temporary table if not exists {careful} as {self._by_anchor(table, set())}")
+        rows = f"{careful} as c full join ({self._by_anchor(table, ignoring)}) as n using (anchor)"
+        return list(self._run(f"select {', '.join(items)} from {rows}")[0])
 
-    def _select(self, name: str, ignoring: set[str]) -> str:
-        """Every reading for each anchor, and one more row for the whole table."""
+    def _by_anchor(self, name: str, ignoring: set[str]) -> str:
         table = self.reference.manifest.tables[name]
-        anchor, items = f"{quoted(table.anchor or table.key)}::varchar", []
-        for index, reading in enumerate(reference_readings(self.reference, name)):
-            total = f"{tally_of(reading.expression.sql)}::double" if reading.kind == "labels" else reading.sql
-            items.append(f"if(grouping({anchor}) = 1, {total}, {reading.sql}) as r{index}")
-        select = (
-            f"select {anchor} as anchor, grouping({anchor}) = 1 as is_total, {', '.join(items)}"
-            f" from {quoted(table.model)} as {row(name)} group by rollup ({anchor})"
-        )
-        return self.reference.manifest.project.standalone(table.model, select, {}, ignoring)
+        items = [f"{each.sql} as r{i}" for i, each in enumerate(reference_readings(self.reference, name))]
+        anchor = f"{quoted(table.anchor or table.key)}::varchar as anchor"
+        return self._select(name, [anchor, *items], ignoring) + " group by 1"
 
-    def _careful(self, table: str) -> str:
-        name = quoted(f"careful {table}")
-        if table not in self._built:
-            self._run(f"create temporary table {name} as {self._select(table, set())}")
-            self._built.add(table)
-        return name
+    def _select(self, name: str, items: list[str], ignoring: set[str]) -> str:
+        model = self.reference.manifest.tables[name].model
+        select = f"select {', '.join(items)} from {quoted(model)} as {row(name)}"
+        return self.reference.manifest.project.standalone(model, select, {}, ignoring)
 
     def _run(self, sql: str) -> list[tuple[object, ...]]:
         if self._database is None:

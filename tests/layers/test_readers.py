@@ -138,7 +138,8 @@ view: o {
   measure: by_user { type: sum sql: {% parameter which %} ;; }
 }
 view: l {
-  derived_table: { sql: select l.*, o.amount from shopify.order_line l join ${o.SQL_TABLE_NAME} o on o.id = order_id ;; }
+  derived_table: { sql: select l.*, o.amount
+    from shopify.order_line l join ${o.SQL_TABLE_NAME} o on o.id = order_id ;; }
   measure: paid_units { type: sum sql: ${TABLE}.quantity ;; }
   measure: paid { type: sum_distinct sql_distinct_key: ${TABLE}.order_id ;; sql: ${TABLE}.amount ;; }
   dimension: order_id {}

@@ -32,7 +32,9 @@ compilers.compiler.compile().then(() => {
 _LIGHTDASH = """
 const common = require("@lightdash/common");
 const models = JSON.parse(require("fs").readFileSync(0, "utf8"));
-const functions = { count: "COUNT(", count_distinct: "COUNT(DISTINCT ", sum: "SUM(", average: "AVG(", median: "MEDIAN(" };
+const functions = {
+  count: "COUNT(", count_distinct: "COUNT(DISTINCT ", sum: "SUM(", average: "AVG(", median: "MEDIAN(",
+};
 const builder = {
   getAdapterType: () => "duckdb",
   getFieldQuoteChar: () => '"',
@@ -156,7 +158,9 @@ def lookml_sql(folder):
             if name == "TABLE":
                 return view
             _require(owner in views and name in fields(owner, *groups), f"{view} refers to {found[0]}")
-            return f"({measure(owner, name) if 'measures' in groups else expand(fields(owner, *groups)[name]['sql'], owner)})"
+            if "measures" in groups:
+                return f"({measure(owner, name)})"
+            return f"({expand(fields(owner, *groups)[name]['sql'], owner)})"
 
         return re.sub(r"\$\{(?:(\w+)\.)?(\w+)\}", reference, sql)
 
@@ -171,7 +175,8 @@ def lookml_sql(folder):
             sql = expand(f"${{{field}}}", view, "dimensions")
             is_flag = fields(view, "dimensions")[field]["type"] == "yesno"
             tests.append({"yes": sql, "no": f"not {sql}"}[value] if is_flag else f"{sql} like '{value}'")
-        return f"{_MEASURES[each['type']]}{expand(each.get('sql', '*'), view, 'dimensions')}) filter ({' and '.join(tests)})"
+        operand = expand(each.get("sql", "*"), view, "dimensions")
+        return f"{_MEASURES[each['type']]}{operand}) filter ({' and '.join(tests)})"
 
     queries = {}
     for explore in lkml.load((folder / "benchouse.model.lkml").read_text())["explores"]:
@@ -182,7 +187,8 @@ def lookml_sql(folder):
         _require(len(set(names)) == len(names), f"{base} repeats a name")
         _require(sum("primary_key" in each for each in views[base]["dimensions"]) == 1, f"{base} needs one key")
         rows = f"{views[base]['sql_table_name']} as {base}" + "".join(
-            f" left join {views[join['name']]['sql_table_name']} as {join['name']} on {expand(join['sql_on'], base, 'dimensions')}"
+            f" left join {views[join['name']]['sql_table_name']} as {join['name']}"
+            f" on {expand(join['sql_on'], base, 'dimensions')}"
             for join in explore.get("joins", [])
         )
         counts = ", ".join(

@@ -60,13 +60,14 @@ TOY = Manifest(
 
 
 def toy_warehouse(path, orders):
-    """Order n is worth n dollars and a quarter, and has two lines. Every 7th is cancelled, 10th a test, 13th staff's."""
+    """Order n is worth n.25 dollars and has two lines. Every 7th is cancelled, 10th a test, 13th staff's."""
     with duckdb.connect(path) as database:
         database.execute(f"""
             create schema shopify;
             create table shopify."order" as
             select 5000 + n as id, timestamp '2026-01-01' + interval (5 * n) hour as created_at,
-                ['Canada', 'United States', 'Japan'][n % 3 + 1] as country, if(n % 7 = 0, 'cancelled', 'paid') as status,
+                ['Canada', 'United States', 'Japan'][n % 3 + 1] as country,
+                if(n % 7 = 0, 'cancelled', 'paid') as status,
                 n % 10 = 0 as test, if(n % 13 = 0, 'staff', '') as tag, (n + 0.25)::double as amount,
                 if(n % 4 = 0, null, 'note ' || n % 2) as note, {{'kind': ['phone', 'pc'][n % 2 + 1]}} as device
             from range(1, {orders} + 1) as numbers(n);

@@ -31,7 +31,7 @@ def _load(text: str) -> Entry:
         # It stops at a stray brace without a word, and would lose all that follows.
         if parser.index < len(tokens) - 1:
             raise Unreadable(f"it is not LookML from line {tokens[parser.index].line_number} on")
-        return dict(DictVisitor().visit(tree))
+        return dict(DictVisitor().visit(tree))  # type: ignore[no-untyped-call]
     except (SyntaxError, KeyError) as error:
         raise Unreadable(f"it is not LookML: {error.args[0]}") from None
     except IndexError:
@@ -43,7 +43,8 @@ def _filled(value: Any, constants: dict[str, str]) -> Any:
         return {key: _filled(item, constants) for key, item in value.items()}
     if isinstance(value, list):
         return [_filled(item, constants) for item in value]
-    return _CONDITION.sub("1 = 1", re.sub(r"@\{(\w+)\}", lambda found: constants.get(found[1], found[0]), value))
+    text = re.sub(r"@\{(\w+)\}", lambda found: constants.get(found[1], found[0]), str(value))
+    return _CONDITION.sub("1 = 1", text)
 
 
 def _merged(base: Entry, change: Entry) -> Entry:

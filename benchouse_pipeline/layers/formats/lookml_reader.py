@@ -155,7 +155,7 @@ class _Reader:
                 self.add_measure(view, entry)
 
     def add_join(self, base: str, join: Entry) -> None:
-        right = join.get("from", join["name"])
+        right: str = join.get("from") or join["name"]
         if "foreign_key" in join:
             keys = [each.name for each in self.layer.fields.values() if each.key[0] == right.lower() and each.is_key]
             if not keys:
@@ -167,7 +167,7 @@ class _Reader:
         """Returns each of its views, with the explore's filter and whether it is the base."""
         layer, base = self.layer, explore.get("from") or explore.get("view_name") or explore["name"]
         if "from" in explore:
-            alias = re.compile(rf"(?<![\w.]){re.escape(explore.get('view_name', explore['name']))}\.")
+            alias = re.compile(rf"(?<![\w.]){re.escape(explore.get('view_name') or explore['name'])}\.")
             explore = json.loads(alias.sub(lambda _: f"{base}.", json.dumps(explore)))
         joins = named(explore.get("joins"), f"explore:{explore['name']}", layer)
         for join in joins:
@@ -181,7 +181,7 @@ class _Reader:
                 layer.add_query(
                     query["name"], Query(fields=fields, detail=str([query.get(k) for k in ("filters__all", "limit")]))
                 )
-        always = self.conditions(explore.get("always_filter", {}), base) + [explore.get("sql_always_where", "")]
+        always = [*self.conditions(explore.get("always_filter", {}), base), explore.get("sql_always_where", "")]
         where = re.sub(r"\$\{(\w+)\}", lambda found: f"${{{base}.{found[1]}}}", all_of(filter(None, always)))
         return [(base, where, True), *((join["name"], where, False) for join in joins if "from" not in join)]
 
@@ -202,5 +202,7 @@ def read(folder: Folder) -> None:
         with layer.reading(f"explore:{explore['name']}"):
             places += reader.add_explore(explore)
     # The first explore that starts from a view decides, or else the first that joins it.
-    filters = {view.lower(): where for view, where, _ in reversed(sorted(places, key=lambda place: not place[2]))}
+    filters: dict[str, str] = {}
+    for table, where, _ in sorted(places, key=lambda place: not place[2]):
+        filters.setdefault(table.lower(), where)
     layer.always |= {view: where for view, where in filters.items() if where}
