@@ -22,7 +22,7 @@ _NUMBERS = {
     "sqlite": f"with recursive numbers(n) as (select 0 union all select n + 1 from numbers where n < {_LAST}) "
     "select n, n / 2 as d from numbers",
 }
-_DATE_LITERAL = re.compile(r"(19|20)\d\d-\d\d")
+_DATE_LITERAL = re.compile(r"(19|20)\d\d(-\d\d|(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])$)")
 _CLOCKS = ("now", "today", "getdate", "get_current_timestamp", "transaction_timestamp", "statement_timestamp")
 
 
@@ -76,16 +76,16 @@ def pin_dates(tree: exp.Expr, period: Period, database: Database) -> None:
     select.where(f"{column} >= '{period.first}' and {column} < '{period.last + DAY}'", copy=False)
 
 
-def grain_of(name: str, tree: exp.Expr) -> str | None:
+def grain_of(name: str, tree: exp.Expr, but_not_in: exp.Expr | None = None) -> str | None:
     """What the SQL truncates a column to, if it does."""
-    for alias in tree.find_all(exp.Alias):
+    for alias in (each for each in tree.find_all(exp.Alias) if each.parent is not but_not_in):
         if alias.alias.lower() == name.lower() and (found := alias.find(exp.DateTrunc, exp.TimestampTrunc)):
             return found.text("unit").lower()
     return None
 
 
 def _has_date(node: exp.Expr) -> bool:
-    return any(each.is_string and _DATE_LITERAL.match(each.name) for each in node.find_all(exp.Literal))
+    return any(_DATE_LITERAL.match(each.name) for each in node.find_all(exp.Literal))
 
 
 def _is_on_dates(condition: exp.Expr, known: dict[str, bool]) -> bool:
@@ -112,21 +112,25 @@ def date_filters(tree: exp.Expr, database: Database) -> DateFilters:
     others = tree.walk(prune=lambda node: id(node) in understood)
     if any(isinstance(node, exp.Literal) and _has_date(node) for node in others):
         raise Skipped("it has dates outside WHERE, so its values may cover different periods")
-    tried = [_tried(group, name, known.get(name, False), tree, database) for (_, name), group in groups.items()]
+    tried = [_tried(group, name, known, tree, database) for (_, name), group in groups.items()]
     tried = [each for each in tried if each.days != [CALENDAR]]
     if any(each.days != tried[0].days for each in tried):
         raise Skipped("it filters on several different periods")
     return DateFilters(tried[0].days, any(each.is_ragged for each in tried), conditions) if tried else DateFilters()
 
 
-def _tried(conditions: list[exp.Expr], name: str, is_timed: bool, tree: exp.Expr, database: Database) -> DateFilters:
-    seconds = "(n % 2) * 86399"
+def _tried(
+    conditions: list[exp.Expr], name: str, known: dict[str, bool], tree: exp.Expr, database: Database
+) -> DateFilters:
+    seconds, is_timed = "(n % 2) * 86399", known.get(name, False)
+    # WHERE means the table's column, even if its SELECT gives something else that name.
+    shadowing = conditions[0].parent_select if name in known else None
     if database.dialect == "sqlite":
         moment = f"{'datetime' if is_timed else 'date'}(d * 86400 + {seconds}, 'unixepoch')"
     else:
         moment = f"date '{CALENDAR.first}' + d" + f" + {seconds} * interval '1 second'" * is_timed
     # In a table with a row for each month, the 1st of June stands for all of June.
-    if (grain := grain_of(name, tree) or grain_named(name)) not in (None, "day"):
+    if (grain := grain_of(name, tree, shadowing) or grain_named(name)) not in (None, "day"):
         moment = database.truncated(str(grain), moment)
     test = exp.and_(*conditions).transform(lambda node: exp.column("moment") if isinstance(node, exp.Column) else node)
     result = database.run(

@@ -15,7 +15,7 @@ from benchouse_pipeline.layers.neutral import Layer, listed, reason_of
 
 _CHART_TILES = ("saved_chart", "sql_chart")
 # What taking apart a loosely shaped file can raise.
-_WRONG_SHAPE = (LookupError, TypeError, AttributeError, ValueError)
+_WRONG_SHAPE = (LookupError, TypeError, AttributeError, ValueError, OverflowError)
 
 
 def is_content(path: Path) -> bool:

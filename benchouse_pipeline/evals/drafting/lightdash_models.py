@@ -20,6 +20,7 @@ from benchouse_pipeline.layers.views import parse, to_sql
 
 Entry = dict[str, Any]
 _INTERVAL = re.compile(r"(.+)_(raw|day|week|month|quarter|year)")
+_NEEDS_NO_BRACKETS = (exp.Column, exp.Paren, exp.AggFunc, exp.Filter)
 _UNITS = {"percent": FRACTION} | {code.lower(): code for code in CURRENCIES}
 
 
@@ -203,10 +204,13 @@ class MetricQuery:
 
 
 def _with_plain_names(sql: str) -> tuple[str, frozenset[str]]:
-    """The compiler calls a row of the table orders "$orders"."""
-    tree, tables = parse(sql).unnest(), set()
+    """The compiler calls a row of the table orders "$orders", and puts every reference in brackets."""
+    tree, tables = exp.paren(parse(sql)), set()
     for column in tree.find_all(exp.Column):
         if (first := column.parts[0]).name.startswith("$"):
             tables.add(first.name[1:])
             first.set("this", first.name[1:])
-    return to_sql(tree if isinstance(tree, exp.Column | exp.Func | exp.Filter) else exp.paren(tree)), frozenset(tables)
+    for brackets in reversed(list(tree.find_all(exp.Paren))):
+        if brackets is not tree and isinstance(brackets.this, _NEEDS_NO_BRACKETS):
+            brackets.replace(brackets.this)
+    return to_sql(tree.this if isinstance(tree.this, _NEEDS_NO_BRACKETS) else tree), frozenset(tables)

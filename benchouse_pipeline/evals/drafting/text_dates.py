@@ -26,6 +26,7 @@ _ENGLISH = {name.lower()[:size]: n for n, name in enumerate(MONTH_NAMES, 1) for 
 _MIDNIGHT = re.compile(r"[T ]+(?:0?0:00(?::00(?:\.0+)?)?|12:00(?::00)?\s*AM)\s*(?:Z|UTC|\+00(?::?00)?)?$", re.I)
 _WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? ", re.IGNORECASE)
 _YEAR = r"(?:19|20)\d\d"
+_MAY_BE_A_DATE = re.compile(rf"\d[-/]\d|\d\. ?\d+\. ?\d|^\d\d\.{_YEAR}$|[^\W\d]\S*\s*\d|\d\W*[^\W\d]")
 _MONTH = rf"(?:{'|'.join(sorted(_ENGLISH, key=len, reverse=True))})\.?"
 _IN_A_TITLE = re.compile(
     rf"\b(?:{_YEAR}-\d\d(?:-\d\d)?|{_YEAR}[ -]Q[1-4]|(?:Q[1-4] |{_MONTH} \d\d?, |(?:\d\d? )?{_MONTH}[ -])?{_YEAR})\b",
@@ -71,7 +72,7 @@ def readings(text: str, locale: str | None = None) -> dict[str, Period]:
     """What a text may mean, by the order of day, month and year. Empty if it is no date."""
     text = _WEEKDAY.sub("", _MIDNIGHT.sub("", text))
     found = {}
-    if len(text) <= 40 and re.search(r"\d\d", text):
+    if len(text) <= 40 and _MAY_BE_A_DATE.search(text):
         parts = re.findall(r"[^\W\d_]+|\d+", re.sub(r"(?<=\d)(?:st|nd|rd|th)\b|\bde\b", "", text))
         for order in ORDERS:
             with suppress(ValueError):
@@ -105,14 +106,24 @@ def _year(digits: str) -> int:
     return int(digits) if len(digits) == 4 else int(digits) + (2000 if digits < "70" else 1900)
 
 
+def _grain_of(name: str, days: Sequence[date]) -> str | None:
+    named, spaced = grain_named(name), grain_by_spacing(days)
+    if named not in (None, "day"):
+        return named
+    if spaced:
+        # A date could be the first day of its week or the last.
+        return None if spaced == "week" else spaced
+    may_be_months = all(1 in (day.day, (day + DAY).day) for day in days)
+    return None if may_be_months and "day" not in words_in(name) else named
+
+
 def with_grain(name: str, periods: Sequence[Period | None], known: str | None = None) -> list[Period | None]:
     """Charts name a month or a week by its first day."""
     days = [period.first for period in periods if period and period.grain == "day"]
     if not days:
         return list(periods)
-    named = grain_named(name)
-    grain = known or (grain_by_spacing(days) if named in (None, "day") else named) or named
-    if grain is None:
+    grain = known or _grain_of(name, days)
+    if grain not in _GRAIN_WORDS:
         raise Skipped(f"nothing says whether a date in {name!r} is a day, a week or a month; name the column so")
     if grain == "week" and {"end", "ending"} & set(words_in(name)):
         return [period and Period(period.last - 6 * DAY, period.last) for period in periods]

@@ -17,6 +17,8 @@ _TOTAL = re.compile(
     re.IGNORECASE,
 )
 _NAMES_A_THING = {"id", "code", "zip", "postcode", "sku", "key", "no", "rank", "hour"}
+# "Monthly orders" of 3 are not March.
+_OF_A_RATE = {"monthly", "quarterly", "yearly", "annual", "per"}
 _SCALED = re.compile(r"\b(?:thousands|millions|billions|000s?|mio|tsd)\b|\([$€£]?\s?(?:k|m|mm|bn)\s?[$€£]?\)", re.I)
 T = TypeVar("T")
 
@@ -45,7 +47,7 @@ def names_a_thing(name: str) -> bool:
 def date_part(name: str, texts: Sequence[str], locale: str | None = None) -> Column | None:
     """A column of years, or of the quarters or months of a year."""
     grain, words = text_dates.grain_named(name), words_in(name)
-    if grain not in ("year", "quarter", "month") or len(words) > 4:
+    if grain not in ("year", "quarter", "month") or len(words) > 4 or _OF_A_RATE & set(words):
         return None
     if {"fiscal", "fy", "financial"} & set(words):
         raise Skipped(f"the dates of {name!r} are not known")

@@ -2,6 +2,7 @@
 
 import re
 from decimal import ROUND_CEILING, Decimal
+from functools import lru_cache
 
 from benchouse_pipeline.evals.drafting.chart import PERCENT, Chart, Figure
 from benchouse_pipeline.evals.drafting.text_dates import without_dates
@@ -22,6 +23,7 @@ _FILTER_IN_BRACKETS = re.compile(r"\([^()]*(?:\b(?:excl|incl|only|without|no\b)|
 _SHORT = {"avg": "average", "num": "number of", "qty": "quantity", "pct": "", "percent": "", "sum": "total"}
 
 
+@lru_cache(maxsize=1024)
 def noun(name: str) -> str:
     """A column's name as words. Its unit, and a filter in brackets, are left out."""
     name = re.sub(r"^(\w+)\((.*)\)$", r"\1 \2", printable(name[:200]))
@@ -36,7 +38,8 @@ def measure_noun(chart: Chart, column: str, dashboard: str) -> str:
     own = noun(column)
     if sum(each.role == "measure" for each in chart.columns) > 1:
         return "" if _SAYS_NOTHING.fullmatch(own) else own
-    subject = noun(_OF_THE_CHART.sub(" ", _AFTER_THE_SUBJECT.split(without_dates(chart.title))[0]))
+    title = re.sub(rf"(?i)^{re.escape(dashboard)}(?: dashboard)? ?[-–—:|] ", "", without_dates(chart.title))
+    subject = noun(_OF_THE_CHART.sub(" ", _AFTER_THE_SUBJECT.split(title)[0]))
     if _SAYS_NOTHING.fullmatch(own):
         return subject
     names_dashboard = noun(dashboard) in subject and noun(dashboard) not in own

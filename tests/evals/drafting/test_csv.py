@@ -82,6 +82,30 @@ def test_what_is_ambiguous_is_an_error_with_file_line_and_cause(tmp_path, conten
     assert str(error.value).startswith(f"{tmp_path / 'Revenue.csv'}: {fault}")
 
 
+def test_numbers_that_look_like_dates_stay_numbers(tmp_path):
+    found = read(tmp_path, "Month,Monthly orders,Ratio\n01.2026,3,7.2025\n")
+    assert found == {("Monthly orders", "January 2026"): 3, ("Ratio", "January 2026"): 7.2025}
+
+
+def test_labels_with_numbers_are_still_asked_about(tmp_path):
+    (path := tmp_path / "Orders May 2026.csv").write_text("Store ID,Channel,Orders\n3,Web,12\n")
+    draft([path], tmp_path / "evals", DATED, None)
+    [found] = evals_in(tmp_path / "evals")
+    assert 'for the store ID "3" and the channel "Web"' in found.query
+    assert found.rubric == ("The answer reports orders for May 2026 as 12.",)
+
+
+@pytest.mark.parametrize("days", ["01-01 02-01", "01-31 02-28 03-31", "01-05 01-12 01-19"])
+def test_dates_that_may_stand_for_weeks_or_months_are_not_taken_for_days(tmp_path, days):
+    rows = "".join(f"2026-{day},5\n" for day in days.split())
+    assert "a day, a week or a month" in read(tmp_path, f"Date,Revenue\n{rows}")
+
+
+def test_a_week_starts_or_ends_on_its_date(tmp_path):
+    assert read(tmp_path, "Week,N\n2026-01-12,5\n") == {("N", "12 January 2026 to 18 January 2026"): 5}
+    assert read(tmp_path, "Week ending,N\n2026-01-12,5\n") == {("N", "6 January 2026 to 12 January 2026"): 5}
+
+
 def test_locale_and_encoding_settle_it(tmp_path):
     content = "Day;Größe\n01/02/2026;1.234\n".encode("cp1252")
     assert read(tmp_path, content, locale="de_DE", encoding="cp1252") == {("Größe", "1 February 2026"): 1234}

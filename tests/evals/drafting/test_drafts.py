@@ -1,6 +1,7 @@
 """What is drafted, what is kept, and that the drafts tell a right agent from a wrong one."""
 
 import re
+import runpy
 from dataclasses import replace
 from datetime import date
 
@@ -8,10 +9,13 @@ import pytest
 from markdown_it import MarkdownIt
 
 from benchouse_pipeline.errors import BadInput
+from benchouse_pipeline.evals.drafting import chart_list
 from benchouse_pipeline.evals.drafting.draft import draft
 from benchouse_pipeline.evals.files import BadFiles
+from tests.support.command import ROOT, code_blocks
 from tests.support.drafting import OPTIONS, drafted, evals_in, total
 
+PAGE = "docs/drafting-evals.md"
 MAY = "day between '2026-05-01' and '2026-05-31'"
 MONTHLY = {
     "title": "Monthly revenue (excl. tests)",
@@ -70,6 +74,17 @@ def test_drafts_list_cleanly_pass_a_right_agent_and_fail_a_wrong_one(desk, datab
         assert is_off or all(each["sql_verified"] for each in outcome.json)
 
 
+def test_the_docs_example(desk, monkeypatch):
+    (desk.folder / "examples").symlink_to(ROOT / "examples")
+    make, *commands = code_blocks(PAGE, "sh")[0].splitlines()
+    monkeypatch.setattr("sys.argv", make.split()[1:])
+    runpy.run_path(make.split()[1])
+    assert [desk.call(command.removeprefix("benchouse")).status for command in commands] == [0, 0]
+    shown_draft, shown_source = code_blocks(PAGE, "yaml")
+    assert (desk.folder / "shop/revenue/shop-revenue-001.yml").read_text() == shown_draft
+    assert chart_list.read(desk.write("shown.yml", shown_source), OPTIONS)[0].charts
+
+
 def test_questions_are_varied_and_dated_and_name_no_dashboard_or_filter(tmp_path, database):
     _, evals = drafted(tmp_path, CHARTS, database)
     questions = [each.query for each in evals]
@@ -82,6 +97,11 @@ def test_questions_are_varied_and_dated_and_name_no_dashboard_or_filter(tmp_path
         "The tool-calling trace contains SQL queries to the table sales.",
     )
     assert [each.id for each in evals] == [f"evals-trading-{n:03}" for n in range(1, 11)]
+
+
+def test_a_title_names_a_measure_whose_column_does_not(tmp_path, database):
+    chart = {"title": "Trading: Total takings by day", "sql": f"select sum(amount) as value from sales where {MAY}"}
+    assert drafted(tmp_path, [chart], database)[1][0].title == "Takings, May 2026"
 
 
 def test_a_limit_gives_no_lowest_and_no_false_highest(tmp_path, database):

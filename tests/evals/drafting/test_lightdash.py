@@ -118,6 +118,13 @@ def test_groups_unset_rules_and_text_in_values(values):
     assert list(values(chart(rules=[MAY, either, *unset])).values()) == [total(5, keep=lambda sale: sale.store == 3)]
 
 
+def test_a_filter_takes_the_whole_of_a_dimension(values):
+    either = {"name": "odd", "type": "boolean", "sql": "${is_test} or ${store} = 3"}
+    dimensions = [*model("sales", TYPES)["dimensions"], either]
+    found = values(chart(rules=[MAY, rule("sales_odd", "equals", False)]), dimensions=dimensions)
+    assert list(found.values()) == [total(5, keep=lambda sale: not sale.is_test and sale.store != 3)]
+
+
 def test_relative_dates_are_pinned(values):
     def past(count, completed):
         return [rule("sales_day", "inThePast", count, settings={"unitOfTime": "months", "completed": completed})]

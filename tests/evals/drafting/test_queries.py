@@ -45,6 +45,8 @@ def test_periods_that_are_unfinished_or_partly_filtered_are_left_out(database):
     assert values(MONTHLY.format(""), database) == months(1, 2, 3, 4, 5)
     assert values(MONTHLY.format("where day >= current_date - 90"), database) == months(4, 5)
     assert values(MONTHLY.format("where sold_at between '2026-03-01' and '2026-05-31'"), database) == months(3, 4)
+    same_name = "select date_trunc('month', day) as day, sum(amount) as revenue from sales where day < '2026-02-15'"
+    assert values(f"{same_name} group by 1", database) == months(1)
 
 
 @pytest.mark.parametrize(
@@ -58,6 +60,7 @@ def test_periods_that_are_unfinished_or_partly_filtered_are_left_out(database):
         (f"{SUM} where day = '2026-05-01' or channel = 'web'", "other columns"),
         (f"{SUM} where day = '2026-05-01' and sold_at >= '2026-04-01'", "several different periods"),
         ("select sum(case when day = '2026-05-01' then amount end) as revenue from sales", "outside WHERE"),
+        (MONTHLY.format("where store < 20260515"), "query fails"),
         ("select day, amount from sales", "several values"),
         ("select month(day) as month, sum(amount) as revenue from sales group by 1", "no one year"),
         ("select nothing from sales", "query fails"),
