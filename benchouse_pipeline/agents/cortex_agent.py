@@ -35,6 +35,7 @@ Auth = Literal["programmatic_access_token", "keypair_jwt", "oauth"]
 
 class CortexSpec(RemoteSpec):
     usual_layer_format = "snowflake"
+    always_has_layer = True
 
     key_variable: Variable = "SNOWFLAKE_TOKEN"
     auth: Annotated[Auth, BeforeValidator(lambda v: str(v).strip().lower())] = "programmatic_access_token"
@@ -59,7 +60,9 @@ class CortexSpec(RemoteSpec):
         path = (file.parent / self.semantic_model.expanduser()).resolve()
         if not path.is_file():
             raise ValueError(f"semantic_model: there is no file {path}")
-        return self.model_copy(update={"semantic_model": path})
+        if self.layer or self.layer_format:
+            raise ValueError("layer: semantic_model is the layer that it is sent, so it can declare no other")
+        return self.model_copy(update={"semantic_model": path, "layer": str(path)})
 
     def semantic_fields(self) -> dict[str, str]:
         if self.semantic_model is None:

@@ -153,14 +153,14 @@ class AgentSpec(UserModel):
     can_spend: ClassVar[bool] = True
     # Whether it reserves the most that each call can cost. If not, the runner holds money for the whole episode.
     reserves: ClassVar[bool] = False
-    # How often a question that it has seen may be put again. None for a kind that can gain nothing from that.
-    retries_allowed: ClassVar[int | None] = 5
     # Distributions whose versions belong in the receipt.
     libraries: ClassVar[tuple[str, ...]] = ()
     usual_layer_format: ClassVar[str] = "metricflow"
     # Whether we can serve it a MetricFlow layer, and whether it may declare one that it holds itself.
     takes_layer: ClassVar[bool] = True
     declares_layer: ClassVar[bool] = True
+    # A product that cannot answer without one.
+    always_has_layer: ClassVar[bool] = False
     _layer_sha256: str | None = PrivateAttr(None)
 
     @property
@@ -183,6 +183,10 @@ class AgentSpec(UserModel):
     def model_provider(self) -> str | None:
         return self.provider
 
+    def retries_allowed(self) -> int | None:
+        """How often a question that it has seen may be put again. None if it can gain nothing from that."""
+        return 5
+
     def version(self) -> str | None:
         """For the receipt."""
         return self.build
@@ -204,15 +208,15 @@ class AgentSpec(UserModel):
 
     def with_layer(self, file: Path) -> Self:
         """With its layer found from the agent's `file`, hashed and labelled. Raises ValueError or BadInput."""
-        if self.layer is None:
-            if self.layer_format:
-                raise ValueError("layer: is missing; layer_format needs a folder, or 'reference'")
-            return self
-        given, labelled = self.layer.strip(), "semantic_layer" in self.model_fields_set
-        if not given or given.lower() == "none":
-            return self.model_copy(update={"layer": None, "layer_format": None})
-        if labelled and self.semantic_layer.lower() == "none":
-            raise ValueError("semantic_layer: cannot be 'none' for an agent that is given a layer; remove it")
+        if self.layer is None and self.layer_format:
+            raise ValueError("layer: is missing; layer_format needs a folder, or 'reference'")
+        given, labelled = (self.layer or "").strip(), "semantic_layer" in self.model_fields_set
+        is_given = given.lower() not in ("", "none")
+        if labelled and self.semantic_layer.lower() == "none" and (is_given or self.always_has_layer):
+            raise ValueError("semantic_layer: cannot be 'none' for an agent that has a layer; remove it")
+        if not is_given:
+            label = self.usual_layer_format if self.always_has_layer and not labelled else self.semantic_layer
+            return self.model_copy(update={"layer": None, "layer_format": None, "semantic_layer": label})
         if not (self.queries_layer or self.declares_layer):
             raise ValueError(f"layer_format: the {self.kind} kind can query only metricflow, not {self.layer_format}")
         path = None if given.lower() == REFERENCE else (file.parent / Path(given).expanduser()).resolve()

@@ -10,6 +10,7 @@ from benchouse_pipeline.errors import BadInput
 REFERENCE = "reference"
 # It holds dbt's connection and its password, and defines nothing.
 _PROFILES = "profiles.yml"
+_LONE_YAML = "layer.yml"
 _EXPORT_HEADING = b"# The reference layer"
 
 # By name within the layer's folder.
@@ -18,7 +19,7 @@ LayerFiles = dict[str, bytes]
 
 def layer_files(path: Path) -> LayerFiles:
     """All that a reader would read, without what a checkout or an editor may change: line ends and a BOM."""
-    from benchouse_pipeline.layers.files import MAX_FILE_BYTES, SEMANTIC_MANIFEST, Folder
+    from benchouse_pipeline.layers.files import MAX_FILE_BYTES, SEMANTIC_MANIFEST, YAML, Folder
     from benchouse_pipeline.layers.neutral import Layer
 
     files = {}
@@ -34,7 +35,8 @@ def layer_files(path: Path) -> LayerFiles:
         files[name] = file.path.read_bytes().removeprefix(BOM_UTF8).replace(b"\r\n", b"\n")
     if not files:
         raise BadInput(f"{path}: it holds no YAML, SQL or LookML file")
-    return files
+    # The name of a lone YAML file means nothing to any format.
+    return {_LONE_YAML: files.popitem()[1]} if len(files) == 1 and min(files).lower().endswith(YAML) else files
 
 
 def layer_hash(files: LayerFiles) -> str:

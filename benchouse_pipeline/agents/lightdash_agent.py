@@ -24,6 +24,7 @@ PROXY_GAVE_UP = (504, 524)
 
 class LightdashSpec(RemoteSpec):
     usual_layer_format = "lightdash"
+    always_has_layer = True
 
     key_variable: Variable = "LIGHTDASH_API_KEY"
     project: UUID

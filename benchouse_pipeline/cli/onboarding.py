@@ -51,7 +51,7 @@ def _account(name: str, entrant: "Entrant") -> dict[str, Any]:
             "unranked_reason": "; ".join(entrant.faults(record.layer, datetime.now(UTC))) or None,
         }
         for record in entrant.freezes
-        if record.layer
+        if record.layer and record is entrant.freeze_of(record.layer)
     ]
     return {
         "entrant": name,

@@ -41,14 +41,15 @@ def test_its_rows_are_an_answer_that_the_judge_can_read_and_its_sql_is_audited(b
 
 
 def test_what_snowflake_is_sent(bench):
-    bench.write("model.yaml", "name: shop")
+    model = "{name: shop, tables: [{name: orders, base_table: {schema: shopify, table: order}}]}"
+    bench.write("model.yaml", model)
     with cortex(bench) as server:
         settings = {"warehouse": "small_wh", "role": '"Reader"', "auth": "OAuth"}
         episode = bench.ask(server, semantic_view=None, semantic_model="model.yaml", **settings)
     question, statement = server.requests("POST")
     [message] = question.body["messages"]
     assert HANDBOOK in message["content"][0]["text"]
-    assert question.body["semantic_model"] == "name: shop"
+    assert question.body["semantic_model"] == model
     assert question.headers["X-Snowflake-Authorization-Token-Type"] == "OAUTH"
     assert (statement.body["warehouse"], statement.body["role"]) == ("SMALL_WH", "Reader")
     assert statement.body["parameters"] == {"timezone": "UTC"}

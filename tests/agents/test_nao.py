@@ -12,9 +12,10 @@ from benchouse_pipeline.agents.sandbox_network import Exits
 from benchouse_pipeline.runs.runner import RunIncomplete
 from benchouse_pipeline.storage import READABLE_DUCKDB
 from tests.support import openai_stand_in as chat
-from tests.support.anthropic_stand_in import KEY, AnthropicStandIn, by_turn, fails, message, tool_use
+from tests.support.anthropic_stand_in import KEY, AnthropicStandIn, by_turn, fails, message, says, tool_use
 from tests.support.outside_packages import CACHE
 from tests.support.programs import ProgramBench, graded, oracle_script
+from tests.support.toy_layer import toy_layer
 from tests.support.toy_season import HANDBOOK
 
 pytestmark = pytest.mark.integration
@@ -110,7 +111,7 @@ def test_failed_calls_its_scratch_database_its_layer_and_a_clarification_are_rec
 
     bench.write("layer.json", json.dumps(MANIFEST))
     with Provider(script) as server:
-        episode = bench.episode(nao(bench, server, manifest="layer.json"))
+        episode = bench.episode(nao(bench, server, layer="layer.json"))
     assert (episode.outcome, episode.answer) == ("clarification", "Gross or net? (Gross; Net)")
     assert [(call.via or call.tool, call.result and call.result.rows, bool(call.error)) for call in episode.trace] == [
         ("execute_sql", None, True),
@@ -118,8 +119,21 @@ def test_failed_calls_its_scratch_database_its_layer_and_a_clarification_are_rec
         ("execute_sql", [[95]], False),
         ("clarification", None, False),
     ]
-    assert "stripe.charge" in episode.trace[1].argument
+    assert '"stripe"."charge"' in episode.trace[1].argument
     assert (episode.effects, episode.usage.input_tokens, len(server.requests)) == ([], 400, 5)
+
+
+def test_a_query_through_a_layer_with_models_of_its_own_is_verified_on_the_raw_tables(bench):
+    toy_layer(bench.folder / "layer")
+    revenue = bench.first(1).proved.bank.questions[0].golden.value
+    with Provider(by_turn(uses("execute_semantic_query", metrics=["revenue"]), says(f"${revenue}."))) as server:
+        folder = bench.run(nao(bench, server, layer="layer"))
+    (episode,) = folder.episodes()
+    (call,) = episode.trace
+    assert (call.tool, call.via, episode.effects) == ("run_sql", "execute_semantic_query", [])
+    assert float(call.result.rows[0][0]) == revenue
+    assert graded(bench, folder) == [(True, "correct")]
+    assert folder.run().layer.format == folder.run().semantic_layer == "metricflow"
 
 
 def test_the_providers_trouble_is_told_from_its_own(bench):
