@@ -164,6 +164,8 @@ def measure(layer: Layer, prober: Prober) -> Measured:
     dimensions = {name: _dimension_probe(dimension) for name, dimension in measured.dimensions.items()}
     joins = {name: _join_probes(compiler, link) for name, link in measured.joins.items()}
     metrics = [part for each in measured.metrics.values() for part in ([each.whole] if each.whole else each.parts)]
+    varied = {name for name in measured.metrics if compiler.variant(measured.fields[name].key)}
+    metrics += [part for name in sorted(varied) for part in measured.metrics[name].parts]
     sizes = {name: Expression(each.parts[0].frame, "count(*)") for name, each in measured.metrics.items()}
     values = prober.values(
         compiler, [*metrics, *sizes.values(), *dimensions.values(), *(p for each in joins.values() for p in each)]
@@ -175,6 +177,9 @@ def measure(layer: Layer, prober: Prober) -> Measured:
         draws = values[whole] if whole else combined[name]
         if isinstance(draws, Unreadable):
             raise draws
+        if name in varied:
+            # Over all time any growth rate is 0, so it is known by its parts.
+            draws = list(map(list, zip(*(_value(values, part) for part in measured.metrics[name].parts), strict=True)))
         is_empty = all(value in (None, "nan", "inf", "-inf") for value in draws)
         return Measurement(values=draws, rows=_value(values, sizes[name])[0], is_empty=is_empty)
 

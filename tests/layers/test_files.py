@@ -139,6 +139,7 @@ def test_an_export_records_what_it_leaves_out_and_replaces_no_file(tmp_path):
     assert (sorted(tmp_path.rglob("*")), (tmp_path / "README.md").read_text()) == (before, readme)
 
 
+@pytest.mark.integration
 def test_the_engine_gives_one_select_and_renders_no_jinja_of_a_user_s(tmp_path, prober):
     from benchouse_pipeline.layers.metric_engine import open_engine
 

@@ -1,12 +1,16 @@
 """Each format as people write it. The toy warehouse has 60 orders worth 1,845 dollars, and 120 lines of 300 units."""
 
 import json
+import random
 
 import duckdb
 import pytest
+import yaml
 
+from benchouse_pipeline.errors import BadInput
 from benchouse_pipeline.layers.formats.lightdash_reader import filter_condition
 from benchouse_pipeline.layers.formats.lookml_filters import condition
+from benchouse_pipeline.layers.measuring import compile_layer
 from benchouse_pipeline.layers.neutral import Unreadable
 
 # 8 orders, worth 254 dollars and with 40 units, are cancelled.
@@ -243,6 +247,44 @@ def test_lightdash(values):
     found, unreadable = values("lightdash", LIGHTDASH)
     assert found == EXPECTED | {"first_day": 4}
     assert list(unreadable) == ["metric:l.filtered_ratio"]
+
+
+ODD = [None, 7, True, "", "((", "${a.b}", "select 1", "*", [], [None], [["a"]], {}, {"name": 1}, {"a": {"b": []}}]
+SAMPLES = {
+    "metricflow": [OLDER_FORM, NEWER_FORM],
+    "cube": ["".join(line for line in CUBE.splitlines(keepends=True) if "{%" not in line and "{{" not in line)],
+    "snowflake": [SNOWFLAKE],
+    "lightdash": list(LIGHTDASH.values()),
+}
+
+
+def damaged(text, draws):
+    """With one value, at any depth, swapped for something odd."""
+    document = yaml.safe_load(text)
+    slots, nodes = [], [document]
+    for node in nodes:
+        for key in node if isinstance(node, dict) else range(len(node)) if isinstance(node, list) else ():
+            slots.append((node, key))
+            nodes.append(node[key])
+    node, key = draws.choice(slots)
+    node[key] = draws.choice(ODD)
+    return yaml.safe_dump(document)
+
+
+@pytest.mark.parametrize("name", SAMPLES)
+def test_a_value_of_the_wrong_shape_never_crashes_a_reader(read, name):
+    draws, listed = random.Random(name), 0
+    for _ in range(15):
+        views = {"v.sql": "create view o as from shopify.order; create view l as from shopify.order_line"}
+        try:
+            listed += bool(
+                compile_layer(
+                    read(name, views | {"a.yml": damaged(draws.choice(SAMPLES[name]), draws)})
+                ).layer.unreadable
+            )
+        except BadInput:
+            continue
+    assert listed
 
 
 def kept(sql, rows):

@@ -73,6 +73,16 @@ def test_repeats_add_nothing(cubes):
     assert score.extra == ["dimension:o.s", "instruction:o", "metric:o.a"]
 
 
+def test_a_metric_along_time_is_extra_and_known_by_its_parts(cubes):
+    earlier = {"type": "number", "multi_stage": True, "time_shift": [{"interval": "1 year", "type": "prior"}]}
+    model = cube(measures={f"{n}_growth": f"{{{n}}} / {{{n}_before}} - 1" for n in "ab"})
+    for name, sql in {"a": f"sum(amount) filter ({SALE})", "b": "max(id)"}.items():
+        model["measures"] += [{"name": name, "type": "number", "sql": sql, "public": False}]
+        model["measures"] += [{"name": f"{name}_before", "sql": f"{{{name}}}", **earlier}]
+    score = cubes(model)
+    assert (of_kind(score, "metric"), score.enrichment) == ({}, 4)
+
+
 def test_a_dimension_is_compared_on_the_rows_that_both_have(cubes):
     dimensions = {
         "local": "created_at - interval 8 hour",

@@ -116,7 +116,7 @@ def _add_model(layer: Layer, model: Entry) -> None:
 def _add_joins(layer: Layer, model: Entry) -> None:
     for explore in (model, *(model.get("explores") or {}).values()):
         for join in listed(explore.get("joins")):
-            with layer.reading(f"join:{model['name']}->{join.get('alias', join.get('join'))}"):
+            with layer.reading(f"join:{model['name']}->{join.get('join') if isinstance(join, dict) else join}"):
                 relationship = join.get("relationship", "").lower().replace("-", "_") or None
                 layer.add_join(
                     Join(model["name"], str(join["join"]), str(join["sql_on"]), relationship), join.get("alias")
