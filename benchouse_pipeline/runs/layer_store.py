@@ -1,5 +1,6 @@
 """A season's records of onboarding, its frozen layers and their scores. Records are only ever added."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -93,8 +94,10 @@ class LayerStore:
         return self.folder / "scores" / f"{digest(bank_version, layer.format)}-{layer.sha256}.json"
 
     def score(self, bank_version: str, layer: RunLayer) -> StoredScore | None:
-        path = self.score_file(bank_version, layer)
-        return StoredScore.load(path) if path.exists() else None
+        """A damaged one counts as none, since it can be made again."""
+        with suppress(FileNotFoundError, CheckFailed):
+            return StoredScore.load(self.score_file(bank_version, layer))
+        return None
 
     @property
     def _journal(self) -> Path:

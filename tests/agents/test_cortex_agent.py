@@ -41,7 +41,7 @@ def test_its_rows_are_an_answer_that_the_judge_can_read_and_its_sql_is_audited(b
 
 
 def test_what_snowflake_is_sent(bench):
-    model = "{name: shop, tables: [{name: orders, base_table: {schema: shopify, table: order}}]}"
+    model = "{name: shop, tables: [{name: t, base_table: {schema: s, table: t}, dimensions: [{name: d, expr: d}]}]}"
     bench.write("model.yaml", model)
     with cortex(bench) as server:
         settings = {"warehouse": "small_wh", "role": '"Reader"', "auth": "OAuth"}

@@ -173,8 +173,15 @@ def test_the_difference_is_against_the_best_standing_raw_run_and_is_shown_everyw
     assert "coverage 42% (cube baseline 90%) · enrichment 7" in printed
     assert f"acme with layer ours: +50.0 points (95% CI {interval}): better" in printed
     page = dict(site_files(read_public(home.leaderboard)))["index.html"].decode()
-    assert "coverage 42.0% (cube baseline 90.0%) · enrichment 7" in page
+    assert "coverage 42.0% (cube baseline 90.0%)</small><small>enrichment 7" in page
     assert f"<b>+50.0</b><small>{interval}</small>" in page
+
+
+def test_a_damaged_score_keeps_no_run_off_the_board(home):
+    layered(home)
+    score(home)
+    LayerStore(home, "toy").score_file("v1", A).write_text("{")
+    assert board(home, "rank, layer_coverage") == [(1, None)]
 
 
 def test_neither_a_failures_words_nor_the_reference_layers_hash_is_published(home):
