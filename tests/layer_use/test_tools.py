@@ -12,6 +12,7 @@ from benchouse_pipeline.gateway.gateway import Gateway
 from benchouse_pipeline.gateway.offers import LAYER_TOOL_NAMES, NO_STEPS_LEFT, offered, use_tool
 from benchouse_pipeline.gateway.tools import Tools
 from benchouse_pipeline.gateway.warehouse import Warehouse
+from benchouse_pipeline.grading.sql_audit.audit import audit_run
 from benchouse_pipeline.runs.layer_store import LayerStore
 from benchouse_pipeline.runs.runner import RunIncomplete
 from tests.support import openai_stand_in as chat
@@ -111,20 +112,20 @@ def querying():
 
 
 @pytest.mark.parametrize(
-    ("model", "quadrant"),
+    ("model", "verified"),
     [
-        (REAL_ORDERS, "correct"),
+        (REAL_ORDERS, True),
         # The real orders of this draw, and not those of the twin.
-        ('select * from shopify."order" where id <= 94', "lucky"),
+        ('select * from shopify."order" where id <= 94', False),
     ],
 )
-def test_the_audit_verifies_a_metric_query_only_if_it_holds_on_the_twin(bench, model, quadrant):
+def test_the_audit_verifies_a_metric_query_only_if_it_holds_on_the_twin(bench, model, verified):
     toy_layer(bench.folder / "layer", model)
     with querying() as server:
         folder = bench.first(1).run(bench.agent(layer="layer", base_url=server.url))
     assert [tool["name"] for tool in server.requests[0]["tools"]][3:] == list(LAYER_TOOL_NAMES)
     assert next(folder.episodes()).trace[0].result.rows == [[REVENUE]]
-    assert graded(bench, folder) == [(True, quadrant)]
+    assert [audit.verified for audit in audit_run(bench.proved, folder).audits] == [verified]
 
 
 @pytest.mark.integration
