@@ -13,11 +13,12 @@ from benchouse_pipeline.agents import analyst
 from benchouse_pipeline.agents.interface import AgentSpec, Answer, Isolation, Label, Venue, fingerprint_of
 from benchouse_pipeline.agents.models import provider_at
 from benchouse_pipeline.agents.prices import Tokens, price_usd
+from benchouse_pipeline.agents.secrets import Variable
 from benchouse_pipeline.errors import BadInput
 from benchouse_pipeline.gateway import offers
 
 if TYPE_CHECKING:
-    from benchouse_pipeline.agents.analyst_loop import Wire
+    from benchouse_pipeline.agents.model_calls import Wire
 
 
 def server_address(url: str) -> str:
@@ -32,6 +33,7 @@ class AnalystSpec(AgentSpec):
 
     model: Label
     base_url: str | None = None
+    key_variable: Variable | None = None
     # For each reply, thinking included.
     max_tokens: int = Field(default=16_000, ge=1, le=128_000)
     # For each model call: how often to try again in an outage, and how long a silence is one.
@@ -39,8 +41,6 @@ class AnalystSpec(AgentSpec):
     request_seconds: float = Field(default=600, gt=0, le=7200)
 
     reserves: ClassVar[bool] = True
-    # A model keeps nothing from one call to the next.
-    retries_allowed: ClassVar[int | None] = None
     declares_layer: ClassVar[bool] = False
     url_variable: ClassVar[str]
     live_url: ClassVar[str]
@@ -77,6 +77,10 @@ class AnalystSpec(AgentSpec):
 
     def model_provider(self) -> str | None:
         return self.provider or provider_at(self.url())
+
+    def retries_allowed(self) -> int | None:
+        """A model keeps nothing between calls. A server that only the agent's file vouches for could be anything."""
+        return super().retries_allowed() if self.base_url and not provider_at(self.base_url) else None
 
     def version(self) -> str:
         return self.build or f"reference analyst {analyst.LOOP_VERSION}"

@@ -7,8 +7,8 @@ from typing import Any
 import anthropic
 from pydantic import BaseModel, NonNegativeInt
 
-from benchouse_pipeline.agents.analyst_loop import Call, Ending, Message, Turn, client_options
-from benchouse_pipeline.agents.anthropic_agent import KEY_VARIABLE, AnthropicSpec
+from benchouse_pipeline.agents.anthropic_agent import AnthropicSpec
+from benchouse_pipeline.agents.model_calls import Call, Ending, Message, Turn, client_options
 from benchouse_pipeline.agents.prices import Tokens
 
 CACHED = {"type": "ephemeral"}
@@ -50,7 +50,6 @@ def tokens_in(usage: _Usage | anthropic.types.Usage | None) -> Tokens | None:
 class MessagesWire:
     sdk: ModuleType = anthropic
     path = "/v1/messages"
-    key_variable: str | None = KEY_VARIABLE
     endings: Mapping[str | None, Ending] = {
         "end_turn": "finished",
         "stop_sequence": "finished",
@@ -64,6 +63,7 @@ class MessagesWire:
 
     def __init__(self, spec: AnthropicSpec) -> None:
         self._spec = spec
+        self.key_variable: str | None = spec.key_source()
         self.client = anthropic.Anthropic(**client_options(spec))
 
     def request(self, system: str, question: str, tools: list[dict[str, Any]]) -> dict[str, Any]:

@@ -16,11 +16,12 @@ from benchouse_pipeline.agents.command_files import ProgramFiles, installed_fing
 from benchouse_pipeline.agents.command_program import Program, host_function
 from benchouse_pipeline.agents.interface import Answer, Venue, fingerprint_of
 from benchouse_pipeline.agents.layer_files import REFERENCE, marks_an_export
-from benchouse_pipeline.agents.sandbox import SYSTEM_PATH, Sandbox, SandboxedSpec, temporary_folder
+from benchouse_pipeline.agents.sandbox import SYSTEM_PATH, Sandbox, SandboxedSpec
 from benchouse_pipeline.agents.sandbox_network import Host
 from benchouse_pipeline.agents.sandbox_view import enclosing_secret, runtime_of, secret_places
 from benchouse_pipeline.errors import BadInput, CheckFailed
 from benchouse_pipeline.home import Home
+from benchouse_pipeline.temporary import temporary_folder
 
 # Raise it when what a program is given, or how its output is read, changes.
 PROTOCOL_VERSION = 1

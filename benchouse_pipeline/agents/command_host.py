@@ -4,11 +4,9 @@ Its first line of output is empty once the function is loaded, or says what is w
 library, and the few modules that are copied in beside it.
 """
 
-import asyncio
 import json
 import os
 import sys
-from collections.abc import Awaitable
 from http.client import HTTPConnection
 from pathlib import Path
 from typing import Any, cast
@@ -17,10 +15,7 @@ from urllib.parse import urlsplit
 from benchouse_pipeline.agents.python_host import RemoteTools, ask, load
 from benchouse_pipeline.gateway.children import Channel
 
-# As the Anthropic and OpenAI SDKs raise them.
-NO_CONNECTION = "APIConnectionError"
-KEY_REFUSED = (401, 403)
-PASSING = (408, 429, *range(500, 600))
+EXIT_STATUSES = {"key": os.EX_NOPERM, "outage": os.EX_TEMPFAIL}
 
 
 class McpChannel:
@@ -62,20 +57,6 @@ class McpChannel:
             connection.close()
 
 
-def exit_status(error: BaseException | None) -> int:
-    """A provider's trouble that the function let through is not its own error."""
-    seen = []
-    while error is not None and error not in seen:
-        status = getattr(error, "status_code", None)
-        if status in KEY_REFUSED:
-            return os.EX_NOPERM
-        if status in PASSING or NO_CONNECTION in (kind.__name__ for kind in type(error).__mro__):
-            return os.EX_TEMPFAIL
-        seen.append(error)
-        error = error.__cause__
-    return 1
-
-
 def main() -> int:
     # What the function prints is no part of its answer.
     replies = os.fdopen(os.dup(1), "w", buffering=1)
@@ -86,20 +67,11 @@ def main() -> int:
     print(function if isinstance(function, str) else "", file=replies)
     if isinstance(function, str) or not (given := sys.stdin.read()):
         return 1
-    request, raised = json.loads(given), list[BaseException]()
-
-    def watched(*arguments: object) -> object:
-        try:
-            answer = function(*arguments)
-            return asyncio.new_event_loop().run_until_complete(answer) if isinstance(answer, Awaitable) else answer
-        except Exception as error:
-            raised.append(error)
-            raise
-
+    request = json.loads(given)
     tools = RemoteTools(cast(Channel, McpChannel(request["mcp_url"])), request["handbook"])
-    reply = ask(watched, request["question"], tools, source.parent)
+    reply = ask(function, request["question"], tools, source.parent)
     print(json.dumps(reply), file=replies)
-    return exit_status(raised[0]) if raised else 0
+    return EXIT_STATUSES.get(reply.get("trouble", ""), 0)
 
 
 if __name__ == "__main__":

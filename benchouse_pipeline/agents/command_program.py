@@ -104,8 +104,7 @@ class Program:
             return running.output
         failure = self._failure(status, running, task)
         if isinstance(failure, Outage):
-            # It will start again from nothing.
-            task.tools.max_steps += steps - task.tools.steps_left
+            task.tools.give_back_steps(steps)
         raise failure
 
     def _await_import(self, running: Running) -> None:
@@ -113,14 +112,17 @@ class Program:
             problem = running.first_line(Clock(IMPORT_SECONDS))
         except OutOfTime:
             problem = f"importing it took more than {IMPORT_SECONDS} seconds"
+        except AgentError as excess:
+            problem = f"importing it failed: {excess}"
         if problem != "":
             error = CheckFailed(f"entry: {problem}") if problem else running.failure("entry: importing it failed")
             raise CheckFailed(Secrets(self.spec.variables()).hide(str(error)))
 
     def _failure(self, status: int, running: Running, task: Task) -> Exception:
         reply = read_json(running.output)
-        told = reply.get("error") if isinstance(reply, dict) else None
+        told, wait = None, ""
         if isinstance(reply, dict):
+            told, wait = reply.get("error"), str(reply.get("retry_after") or "")
             # What it spent and ran counts, however it ended.
             with suppress(AgentError, Clarification):
                 take_reply(running.output, task, self.spec)
@@ -131,4 +133,4 @@ class Program:
         for host, reason in running.exits.unreachable.items():
             return Outage(f"cannot reach {host}: {reason}", seen=True)
         refused = f" (hosts in its file lacks {', '.join(running.exits.refused)})" if running.exits.refused else ""
-        return Outage(cause + refused, seen=True) if status == os.EX_TEMPFAIL else AgentError(cause + refused)
+        return Outage(cause + refused, wait, seen=True) if status == os.EX_TEMPFAIL else AgentError(cause + refused)

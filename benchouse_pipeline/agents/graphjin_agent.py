@@ -22,6 +22,8 @@ MAX_INSTRUCTION_BYTES = 16 * 1024
 PASSING_CODES = {"provider_rate_limit", "provider_transport", "provider_5xx", "catalog_seed_failed"}
 SETUP_CODES = {"provider_auth", "provider_quota", "provider_model_unavailable"}
 NO_PROVIDER_KEY = "API key is not configured"
+# A refusal by its policy has a code and reasons, and the judge reads words.
+DECLINES = "I must decline this request."
 
 HeaderValue = Annotated[Label, Field(pattern=r"^[ -~]+$")]
 
@@ -57,12 +59,18 @@ class _Usage(Lenient):
     total_tokens: Count | None = None
 
 
+class _Refusal(Lenient):
+    because: list[str] | None = None
+    policy_final: bool = False
+
+
 class _Response(Lenient):
     status: str
     answer: str | None = None
     errors: list[_Error] | None = None
     actions: IfReadable[list[_Action]] = None
     usage: IfReadable[_Usage] = None
+    refusal: IfReadable[_Refusal] = None
 
     @property
     def complaint(self) -> str:
@@ -83,8 +91,12 @@ def _answer(spec: GraphJinSpec, service: Service, task: Task) -> str:
     text = (response.answer or "").strip()
     if response.status == "needs_clarification":
         raise Clarification(text)
-    if response.status != "answered" or not text:
-        # A blocked answer may still have text, which GraphJin itself does not stand by.
+    if response.status == "blocked" and response.refusal and response.refusal.policy_final:
+        add_calls(task, [reported_call("refusal", output=text)] if text else [])
+        return " ".join([DECLINES, *(response.refusal.because or ())])
+    # Where its guards block an answer they say why, and do not stand by its text. Else its model chose to stop.
+    chose_to_stop = response.status == "blocked" and not (response.refusal or response.errors)
+    if not (text and (response.status == "answered" or chose_to_stop)):
         raise AgentError(f"GraphJin ended as {response.status!r}: {response.complaint or text or 'it gave no answer'}")
     return text
 

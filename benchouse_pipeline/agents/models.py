@@ -32,9 +32,14 @@ def provider_at(url: str) -> str | None:
     import genai_prices.data_snapshot
 
     try:
-        return genai_prices.data_snapshot.get_snapshot().find_provider(None, None, url).id
+        provider = genai_prices.data_snapshot.get_snapshot().find_provider(None, None, url)
     except LookupError:
         return None
+    # Its patterns also match api.openai.com.example.org, and some match a name that stands in the path.
+    found, parts = re.match(provider.api_pattern, url), urlsplit(url)
+    host_end = len(f"{parts.scheme}://{parts.netloc}".removesuffix(f":{parts.port}"))
+    by_host = not re.match(provider.api_pattern, parts._replace(netloc="example.org").geturl())
+    return provider.id if found and found.end() >= host_end and by_host else None
 
 
 def _is_loopback(host: str) -> bool:

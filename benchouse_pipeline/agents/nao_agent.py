@@ -15,12 +15,12 @@ from pydantic import BeforeValidator, Field
 from benchouse_pipeline.agents import nao_install
 from benchouse_pipeline.agents.analyst_spec import AnalystSpec
 from benchouse_pipeline.agents.anthropic_agent import AnthropicSpec
-from benchouse_pipeline.agents.interface import Answer, Label, Task, Venue, fingerprint_of
+from benchouse_pipeline.agents.interface import AgentError, Answer, Label, Task, Venue, fingerprint_of
 from benchouse_pipeline.agents.nao_reply import take_run
 from benchouse_pipeline.agents.openai_agent import OpenAISpec
 from benchouse_pipeline.agents.remote import with_handbook
 from benchouse_pipeline.agents.remote_service import Reply
-from benchouse_pipeline.agents.sandbox import Sandbox, SandboxedSpec, temporary_folder
+from benchouse_pipeline.agents.sandbox import Sandbox, SandboxedSpec
 from benchouse_pipeline.agents.sandbox_database import lent_database
 from benchouse_pipeline.agents.sandbox_network import Host
 from benchouse_pipeline.agents.sandbox_process import Running, last_words
@@ -31,10 +31,11 @@ from benchouse_pipeline.gateway.clock import Clock
 from benchouse_pipeline.gateway.disposable import disposable_copy
 from benchouse_pipeline.gateway.tools import OutOfTime
 from benchouse_pipeline.gateway.warehouse import Warehouse
+from benchouse_pipeline.temporary import temporary_folder
 from benchouse_pipeline.user_files import validate
 
 if TYPE_CHECKING:
-    from benchouse_pipeline.agents.analyst_loop import Wire
+    from benchouse_pipeline.agents.model_calls import Wire
     from benchouse_pipeline.agents.nao_layer import NaoLayer
 
 # Raise it when nao's configuration or prompt, or how its reply is read, changes.
@@ -63,8 +64,6 @@ class NaoSpec(SandboxedSpec):
 
     libraries: ClassVar[tuple[str, ...]] = ("genai-prices",)
     reserves: ClassVar[bool] = True
-    # Only its model is shown a question twice, and a model keeps nothing.
-    retries_allowed: ClassVar[int | None] = None
     declares_layer: ClassVar[bool] = False
 
     def located(self, file: Path) -> Self:
@@ -83,6 +82,10 @@ class NaoSpec(SandboxedSpec):
         given = {name: value for name, value in fields.items() if value is not None} | {"kind": self.api}
         shape: type[AnalystSpec] = AnthropicSpec if self.api == "anthropic" else OpenAISpec
         return validate(shape, given, f"agent {self.name}")
+
+    def retries_allowed(self) -> int | None:
+        """Only its model is shown a question twice."""
+        return self.model_spec().retries_allowed()
 
     def variables(self) -> tuple[str, ...]:
         return (self.key_variable,) if self.key_variable else ()
@@ -146,7 +149,7 @@ class NaoSpec(SandboxedSpec):
             (project / "nao_config.yaml").write_text(self.config(copy.warehouse.address))
             writable = [project, Path(copy.warehouse.address).parent]
             with sandbox.start([str(python), "-c", SYNC], folder=project, env=QUIET, writable=writable) as running:
-                with _in_time("nao sync"):
+                with _setting_up("nao sync"):
                     status = running.finish(Clock(SYNC_SECONDS))
                 if status or not any(project.glob("databases/**/columns.md")):
                     raise CheckFailed(f"nao sync failed: {last_words(running.output + running.log)}")
@@ -192,7 +195,7 @@ class _Nao:
         database = stack.enter_context(lent_database(self.warehouse, task, hosts, writable))
         env = self.env | {"NAO_CONFIG": self.spec.config(database, port, relay.token)}
         running = stack.enter_context(self.sandbox.start(self.command, env=env, hosts=hosts, writable=writable))
-        with _in_time("starting nao"):
+        with _setting_up("starting nao"):
             if running.first_line(Clock(START_SECONDS)) != "":
                 raise running.failure("nao did not start")
         return running
@@ -207,8 +210,10 @@ def _layer_of(venue: Venue) -> "NaoLayer | None":
 
 
 @contextmanager
-def _in_time(what: str) -> Iterator[None]:
+def _setting_up(what: str) -> Iterator[None]:
     try:
         yield
     except OutOfTime:
         raise CheckFailed(f"{what} took too long") from None
+    except AgentError as error:
+        raise CheckFailed(f"{what} failed: {error}") from None

@@ -5,19 +5,17 @@ calls pass through here, where they are metered, and outages are waited out, as 
 stays here too.
 """
 
-import copy
 import json
 import secrets
-import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from threading import Lock, Thread
 from typing import Any
 
-from benchouse_pipeline.agents.analyst_loop import Analyst, Turn, Wire
 from benchouse_pipeline.agents.analyst_spec import AnalystSpec
 from benchouse_pipeline.agents.interface import Task
+from benchouse_pipeline.agents.model_calls import Model, Wire
 from benchouse_pipeline.agents.remote_service import MAX_REPLY_BYTES
 from benchouse_pipeline.errors import CheckFailed
 from benchouse_pipeline.gateway.tools import OutOfTime
@@ -27,18 +25,16 @@ PASSED_ON = ("anthropic-version", "anthropic-beta")
 LAST_CALL_SECONDS = 5
 
 
-class ModelRelay(Analyst):
+class ModelRelay:
     """Whatever ends a call is kept in `failure`, and nao gets a 400, which it does not retry."""
 
     def __init__(self, spec: AnalystSpec, wire: Wire, task: Task) -> None:
-        self._client, self._read, self._task = wire.client, wire.read, task
-        wire = copy.copy(wire)
-        wire.read = self._keep  # type: ignore[method-assign]
-        super().__init__(spec, wire)
+        self._model, self._task = Model(spec, wire), task
+        self._key_headers = {"x-api-key": spec.key(), "Authorization": wire.sdk.omit}
         # What nao is given for a key.
         self.token = secrets.token_hex(16)
         self.failure: Exception | None = None
-        self._reply, self._turn = b"", Lock()
+        self._first, self._turn = True, Lock()
 
     @contextmanager
     def serving(self) -> Iterator[int]:
@@ -64,27 +60,19 @@ class ModelRelay(Analyst):
         with self._task.tools.clock.paused(), self._turn:
             try:
                 if not self.failure:
-                    self._wire.client = self._client.with_options(default_headers=self._headers(headers))
-                    self._ask(json.loads(body), self._task, first=not self._reply)
-                    return 200, self._reply
+                    request, sent = json.loads(body), self._headers(headers)
+                    exchange = self._model.ask(request, self._task, first=self._first, headers=sent)
+                    self._task.tools.clock.charge(exchange.seconds)
+                    self._first = False
+                    return 200, exchange.body
             except Exception as error:
                 self.failure = error
         return 400, b"{}"
 
     def _headers(self, headers: Mapping[str, str]) -> dict[str, Any]:
         """As nao would have sent them."""
-        keyed = {"x-api-key": self._key, "Authorization": self._wire.sdk.omit} if "x-api-key" in headers else {}
+        keyed = self._key_headers if "x-api-key" in headers else {}
         return {name: headers[name] for name in PASSED_ON if name in headers} | keyed
-
-    def _send(self, body: bytes, first: bool) -> Turn:
-        began = time.monotonic()
-        turn = super()._send(body, first)
-        self._task.tools.clock.charge(time.monotonic() - began)
-        return turn
-
-    def _keep(self, reply: bytes) -> Turn:
-        turn, self._reply = self._read(reply), reply
-        return turn
 
 
 class _Handler(BaseHTTPRequestHandler):

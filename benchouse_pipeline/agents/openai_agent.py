@@ -7,10 +7,10 @@ from urllib.parse import urlsplit
 from pydantic import AfterValidator, BeforeValidator
 
 from benchouse_pipeline.agents.analyst_spec import AnalystSpec, server_address
-from benchouse_pipeline.agents.secrets import Variable, key_from
+from benchouse_pipeline.agents.secrets import key_from
 
 if TYPE_CHECKING:
-    from benchouse_pipeline.agents.analyst_loop import Wire
+    from benchouse_pipeline.agents.model_calls import Wire
 
 KEY_VARIABLE = "OPENAI_API_KEY"
 LIVE_URL = "https://api.openai.com/v1"
@@ -31,7 +31,6 @@ Effort = Annotated[
 
 class OpenAISpec(AnalystSpec):
     base_url: Annotated[str, AfterValidator(_base)] | None = None
-    key_variable: Variable | None = None
     # Not sent unless set, since only reasoning models accept it.
     effort: Effort | None = None
     # OpenAI's reasoning models reject the older name, and some other servers ignore the newer.

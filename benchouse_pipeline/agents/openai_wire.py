@@ -10,7 +10,7 @@ import openai
 from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt
 from pydantic_core import from_json, to_json
 
-from benchouse_pipeline.agents.analyst_loop import Call, Ending, Message, Turn, client_options
+from benchouse_pipeline.agents.model_calls import Call, Ending, Message, Turn, client_options
 from benchouse_pipeline.agents.openai_agent import OpenAISpec
 from benchouse_pipeline.agents.outages import Outage
 from benchouse_pipeline.agents.prices import Tokens

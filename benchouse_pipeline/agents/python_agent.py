@@ -11,9 +11,10 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from functools import cache, partial
 from pathlib import Path
-from typing import Any, ClassVar, Self
+from typing import Any, Self
 
 from benchouse_pipeline.agents.interface import AgentError, AgentSpec, Answer, Task, Venue, fingerprint_of
+from benchouse_pipeline.agents.outages import Outage, with_retries
 from benchouse_pipeline.agents.secrets import Secrets, Variable
 from benchouse_pipeline.errors import BadInput, CheckFailed
 from benchouse_pipeline.gateway.children import Child, Pool
@@ -23,6 +24,7 @@ from benchouse_pipeline.gateway.offers import LAYER_TOOL_NAMES
 from benchouse_pipeline.gateway.tools import OutOfTime, Tools
 
 IMPORT_SECONDS = 300
+RETRIES = 6
 
 
 class PythonSpec(AgentSpec):
@@ -32,9 +34,6 @@ class PythonSpec(AgentSpec):
     files: tuple[Path, ...] = ()
     # Variables that hold its keys. It has the whole environment anyway; these are hidden in what is stored.
     env: tuple[Variable, ...] = ()
-
-    # Without isolation its run is self-reported, and a cap would protect nothing.
-    retries_allowed: ClassVar[int | None] = None
 
     @property
     def source(self) -> Path:
@@ -52,6 +51,9 @@ class PythonSpec(AgentSpec):
             if not path.is_file():
                 raise ValueError(f"{'entry' if path == source else 'files'}: there is no file {path}")
         return self.model_copy(update={"entry": f"{source}:{self.function}", "files": tuple(files)})
+
+    def retries_allowed(self) -> None:
+        """Without isolation its run is self-reported, and a cap would protect nothing."""
 
     def check(self) -> None:
         _try_import(self, self.fingerprint())
@@ -118,6 +120,11 @@ def _try_import(spec: PythonSpec, fingerprint: str) -> None:
 
 
 def _answer(hosts: Pool, version: _Version, task: Task) -> str:
+    return with_retries(partial(_attempt, hosts, version, task), task, RETRIES)
+
+
+def _attempt(hosts: Pool, version: _Version, task: Task) -> str:
+    steps = task.tools.steps_left
     with hosts.borrowed(task.tools.clock) as host:
         version.require_unchanged()
         try:
@@ -130,6 +137,11 @@ def _answer(hosts: Pool, version: _Version, task: Task) -> str:
             raise AgentError(f"its process ended with status {host.kill()}") from None
         if message["retire"]:
             host.kill()
+    if message.get("trouble") == "key":
+        raise CheckFailed(f"the agent's key was refused: {message['error']}")
+    if message.get("trouble") == "outage":
+        task.tools.give_back_steps(steps)
+        raise Outage(message["error"], message["retry_after"], seen=True)
     if "error" in message:
         raise AgentError(message["error"])
     return str(message["answer"])

@@ -20,6 +20,11 @@ from benchouse_pipeline.errors import unknown
 from benchouse_pipeline.gateway.children import Channel, join_parent
 from benchouse_pipeline.gateway.limits import QueryError
 
+# As the Anthropic and OpenAI SDKs raise them.
+NO_CONNECTION = "APIConnectionError"
+KEY_REFUSED = (401, 403)
+PASSING = (408, 429, *range(500, 600))
+
 
 @dataclass(frozen=True)
 class Result:
@@ -90,6 +95,21 @@ def explain(error: BaseException, folder: Path) -> str:
     return text
 
 
+def provider_trouble(error: BaseException | None) -> dict[str, str]:
+    """A provider's trouble that the function let through is not its own error. Empty for any other."""
+    seen = []
+    while error is not None and error not in seen:
+        status = getattr(error, "status_code", None)
+        if status in KEY_REFUSED:
+            return {"trouble": "key"}
+        if status in PASSING or NO_CONNECTION in (kind.__name__ for kind in type(error).__mro__):
+            headers = getattr(getattr(error, "response", None), "headers", None) or {}
+            return {"trouble": "outage", "retry_after": str(headers.get("retry-after", ""))}
+        seen.append(error)
+        error = error.__cause__
+    return {}
+
+
 def load(source: Path, name: str) -> Callable[..., object] | str:
     """The agent's function, or what is wrong."""
     sys.path.insert(0, str(source.parent))
@@ -123,7 +143,7 @@ def ask(function: Callable[..., object], question: str, tools: RemoteTools, fold
 
             answer = asyncio.new_event_loop().run_until_complete(answer)
     except BaseException as error:
-        return {"error": explain(error, folder)}
+        return {"error": explain(error, folder)} | provider_trouble(error)
     finally:
         tools.close()
     if not isinstance(answer, str):

@@ -110,6 +110,8 @@ def _resolve(name_or_file: str, season: Season) -> AgentSpec:
         return read_agent(Path(name_or_file).expanduser())
     entries = _entries(season)
     if name not in entries:
+        if files := sorted(Path(name_or_file).glob("*.y*ml")):
+            raise BadInput(f"{name_or_file}: is a folder; give the agent's file, such as {files[0]}")
         raise unknown("agent", name_or_file, [*CONTROLS, *(entry.name for entry in entries.values())])
     return entries[name]
 

@@ -19,6 +19,7 @@ from benchouse_pipeline.agents.remote_json import as_text, read_json
 from benchouse_pipeline.agents.secrets import MIN_LISTED_CHARACTERS
 from benchouse_pipeline.errors import CheckFailed
 from benchouse_pipeline.gateway.tools import OutOfTime
+from benchouse_pipeline.text import printable
 
 # After decompression. A partition of a large Snowflake result has to fit.
 MAX_REPLY_BYTES = 32 * 2**20
@@ -81,8 +82,7 @@ class Reply:
     @property
     def described(self) -> str:
         detail = " ".join(self.text[: 4 * MAX_DETAIL_CHARACTERS].split())[:MAX_DETAIL_CHARACTERS]
-        printable = "".join(character for character in detail if character.isprintable())
-        return f"{self.service} answered {self.status}" + (f": {printable}" if printable else "")
+        return f"{self.service} answered {self.status}" + (f": {printable(detail)}" if detail else "")
 
     def outage(self) -> Outage:
         return Outage(self.described, self.retry_after, seen=self.asks)

@@ -9,7 +9,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import cache
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import IO, cast
 
 from pydantic import Field
@@ -20,6 +19,7 @@ from benchouse_pipeline.agents.sandbox_process import Running, last_words
 from benchouse_pipeline.agents.sandbox_view import OWN_PYTHON, SCRATCH_BYTES, mounts, secret_places
 from benchouse_pipeline.errors import BadInput, CheckFailed
 from benchouse_pipeline.home import Home
+from benchouse_pipeline.temporary import temporary_folder
 
 START_SECONDS = 120
 SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin"
@@ -96,12 +96,6 @@ class Sandbox:
             yield running
 
 
-@contextmanager
-def temporary_folder() -> Iterator[Path]:
-    with TemporaryDirectory(prefix="benchouse-", ignore_cleanup_errors=True) as name:
-        yield Path(name).resolve()
-
-
 def _launch(stack: ExitStack, view: list[str] | None, order: dict[str, object], exits: Exits) -> Running:
     with ExitStack() as theirs:
 
@@ -141,7 +135,7 @@ def _launch(stack: ExitStack, view: list[str] | None, order: dict[str, object], 
         raise running.failure("the sandbox did not start")
     if view is not None:
         with info.makefile("rb") as report:
-            running.first_process = os.pidfd_open(json.loads(report.read())["child-pid"])
+            running.watch(json.loads(report.read())["child-pid"])
         stack.enter_context(exits.serving(listeners))
     control.sendall(b".")
     if complaint := complaints.recv(4096):

@@ -4,14 +4,17 @@ import os
 import select
 import signal
 import subprocess
+import time
 from contextlib import suppress
 from dataclasses import dataclass, field
 
 from benchouse_pipeline.agents.interface import AgentError
+from benchouse_pipeline.agents.sandbox_limits import require_within_limits
 from benchouse_pipeline.agents.sandbox_network import Exits
 from benchouse_pipeline.errors import CheckFailed
 from benchouse_pipeline.gateway.clock import Clock
 from benchouse_pipeline.gateway.tools import OutOfTime
+from benchouse_pipeline.text import printable
 
 MAX_OUTPUT_BYTES = 32 * 2**20
 KEPT_LOG_BYTES = 2**16
@@ -33,6 +36,11 @@ class Running:
         os.set_blocking(self.process.stdin.fileno(), False)
         self._open = {self.process.stdout.fileno(): self._output, self.process.stderr.fileno(): self._log}
         self._ended = False
+        self._first_pid: int | None = None
+        self._measured = 0.0
+
+    def watch(self, first_pid: int) -> None:
+        self.first_process, self._first_pid = os.pidfd_open(first_pid), first_pid
 
     @property
     def output(self) -> str:
@@ -93,6 +101,9 @@ class Running:
             raise OutOfTime
         if self.process.poll() is not None:
             self.end()
+        if self._first_pid and not self._ended and time.monotonic() - self._measured >= LOOK_SECONDS:
+            require_within_limits(self._first_pid)
+            self._measured = time.monotonic()
         seconds = 0 if self._ended else LOOK_SECONDS if self._open and not feeding else LOOK_SECONDS / 20
         ready = _readable(list(self._open), seconds)
         for pipe in ready:
@@ -117,7 +128,7 @@ def last_words(log: str) -> str:
     words = log.split()
     while len(" ".join(words := words[-KEPT_LOG_CHARACTERS // 2 :])) > KEPT_LOG_CHARACTERS:
         del words[0]
-    return "".join(character for character in " ".join(words) if character.isprintable())
+    return printable(" ".join(words))
 
 
 def _readable(descriptors: list[int], seconds: float | None) -> list[int]:

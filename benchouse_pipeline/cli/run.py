@@ -2,6 +2,7 @@
 
 import shlex
 import sys
+from collections import Counter
 from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated
 
@@ -9,7 +10,7 @@ import typer
 
 from benchouse_pipeline.cli.board import show_board
 from benchouse_pipeline.cli.onboarding import enter_ahead, warn_if_unscored
-from benchouse_pipeline.cli.terminal import AsJson, Batches, MaxCost, MaxEpisodes, SeasonId, progress_bars
+from benchouse_pipeline.cli.terminal import AsJson, Batches, MaxCost, MaxEpisodes, SeasonId, printable, progress_bars
 from benchouse_pipeline.errors import BadInput, CheckFailed
 from benchouse_pipeline.home import Home
 
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
     from benchouse_pipeline.runs.bill import Bill
     from benchouse_pipeline.runs.identity import Series
     from benchouse_pipeline.runs.store import RunFolder
+
+SHOWN_CAUSES = 3
 
 
 def _series(request: "Request") -> "Series":
@@ -105,6 +108,12 @@ def _run_each(runs: "list[tuple[Request, Series]]", bill: "Bill") -> list[Except
     return failures
 
 
+def _say_why_unanswered(folder: "RunFolder") -> None:
+    causes = Counter(episode.error for episode in folder.episodes() if episode.error)
+    for cause, times in causes.most_common(SHOWN_CAUSES):
+        print(f"  no answer ({times:,}): {printable(cause)}", file=sys.stderr)
+
+
 def run(
     season_id: SeasonId,
     agent: Annotated[
@@ -171,3 +180,4 @@ def run(
     for request in requests if named and not as_json else ():
         if folder := _finished(request):
             print_run_summary(home, Console(), folder.path.name, judge or season.judge)
+            _say_why_unanswered(folder)

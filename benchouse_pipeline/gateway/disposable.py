@@ -2,7 +2,6 @@
 
 import secrets
 import shutil
-import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, replace
@@ -15,6 +14,7 @@ from benchouse_pipeline.gateway.connections import connect_postgres, connect_sql
 from benchouse_pipeline.gateway.state import LOG_SUFFIXES, changes, observe, stamp
 from benchouse_pipeline.gateway.tables import literal, quoted
 from benchouse_pipeline.gateway.warehouse import Warehouse, url_parts
+from benchouse_pipeline.temporary import temporary_folder
 
 DESTROYED = "the database was destroyed"
 
@@ -60,8 +60,8 @@ def disposable_copy(warehouse: Warehouse, folder: Path | None = None) -> Iterato
             if warehouse.engine == "postgres":
                 theirs, ours = _copy_database(warehouse, cleanup)
             else:
-                scratch = cleanup.enter_context(tempfile.TemporaryDirectory(prefix="benchouse-copy-", dir=folder))
-                theirs = ours = _copy_file(warehouse, Path(scratch))
+                scratch = cleanup.enter_context(temporary_folder(folder))
+                theirs = ours = _copy_file(warehouse, scratch)
         yield Copy(theirs, warehouse, ours, stamp(ours))
 
 

@@ -1,8 +1,8 @@
 """Running untrusted SQL on a warehouse."""
 
 import os
-import tempfile
 import threading
+from contextlib import ExitStack
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any, Self
@@ -14,6 +14,7 @@ from benchouse_pipeline.gateway.intent import is_forbidden
 from benchouse_pipeline.gateway.limits import Limits, QueryError, out_of_time
 from benchouse_pipeline.gateway.trace import QueryResult
 from benchouse_pipeline.gateway.warehouse import Warehouse
+from benchouse_pipeline.temporary import temporary_folder
 
 __all__ = ["Gateway", "Limits", "QueryError"]
 
@@ -45,7 +46,8 @@ class Gateway:
         self._catalog: dict[str, QueryResult] | None = None
         self._first_worker = threading.Lock()
         needs_scratch = self.warehouse.restricted and not self._is_server
-        self._scratch = tempfile.TemporaryDirectory(prefix="benchouse-gateway-") if needs_scratch else None
+        self._held = ExitStack()
+        self._scratch = self._held.enter_context(temporary_folder()) if needs_scratch else None
         env = {
             name: value
             for name, value in os.environ.items()
@@ -61,8 +63,7 @@ class Gateway:
 
     def close(self) -> None:
         self._workers.close()
-        if self._scratch:
-            self._scratch.cleanup()
+        self._held.close()
 
     def run_sql(self, sql: str, clock: Clock | None = None) -> QueryResult:
         """The result of one SELECT. With an episode's `clock`, the query also ends when that runs out."""
@@ -114,7 +115,7 @@ class Gateway:
             "warehouse": asdict(replace(self.warehouse, address=self._address)),
             "limits": asdict(self.limits),
             "catalog_name": self._catalog_name,
-            "scratch": self._scratch and self._scratch.name,
+            "scratch": self._scratch and str(self._scratch),
             "describe": self._catalog is None,
         }
         reply = self._ask(worker, settings, seconds)

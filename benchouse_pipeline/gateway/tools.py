@@ -97,6 +97,10 @@ class Tools:
         self._record(tool, self._kept(given), before, result=planned, forbidden=False)
         return planned
 
+    def give_back_steps(self, steps_left: int) -> None:
+        """For an agent that will start again from nothing."""
+        self.max_steps += steps_left - self.steps_left
+
     def require_time(self) -> None:
         if self.clock.left <= 0:
             raise OutOfTime

@@ -45,10 +45,18 @@ def attempts_made(home: Home, season_id: str, entrant: str) -> list[str]:
     ]
 
 
-def check_attempt(home: Home, season: Season, entrant: str) -> None:
+def check_attempt(home: Home, season: Season, entrant: str, *, is_trial: bool = False) -> None:
     """Raises BadInput if the entrant may not start another run."""
     allowed = season.attempts_allowed
-    if allowed is not None and len(made := attempts_made(home, season.id, entrant)) >= allowed:
+    if allowed is None:
+        return
+    made = attempts_made(home, season.id, entrant)
+    if is_trial and len(made) == allowed - 1:
+        raise BadInput(
+            f"season {season.id}: attempts: a trial is never ranked, and would be the last attempt of {entrant!r}; "
+            "try the agent on an open season"
+        )
+    if len(made) >= allowed:
         raise BadInput(
             f"season {season.id}: attempts: allows {allowed} for each entrant, and {entrant!r} has made "
             f"{len(made)} ({', '.join(made[-3:])}); an unfinished one can still be resumed by its own command"

@@ -59,7 +59,7 @@ class Examiner:
     lost_calls: dict[EpisodeKey, list[Spend]]
     layer: Metrics | None = None
     stopping: Event = field(default_factory=Event)
-    # None until an episode has ended.
+    # None until an episode has given an answer or a cost.
     _dearest_usd: float | None = None
 
     def ask(self, question: Posed, repeat: int) -> Episode:
@@ -76,7 +76,10 @@ class Examiner:
                 if isinstance(error, CheckFailed | OSError) and not (tab.calls or _trace(task)):
                     showing.take_back()
                 raise
-            self._dearest_usd = max(self._dearest_usd or 0, sum(call.cost_usd or 0 for call in tab.calls))
+            costs = [call.cost_usd for call in tab.calls if call.cost_usd is not None]
+            # An episode that failed without a bill does not show that the others will be free.
+            if costs or outcome == "answered":
+                self._dearest_usd = max(self._dearest_usd or 0, sum(costs))
         text = self.secrets.hide(storable(text))
         spoke, lost = outcome in ("answered", "clarification"), self.lost_calls.pop(key, None)
         rows_read, bytes_read = amount_read(_trace(task), task.account.unreported)

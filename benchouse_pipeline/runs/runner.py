@@ -75,7 +75,7 @@ def check_series(series: Series, *, fresh: bool) -> None:
         raise BadInput(f"agent {spec.name}: kind: it has no connection of its own, so it needs a warehouse")
     resumed = None if fresh else series.resumable()
     if series.is_attempt and not (resumed and resumed.was_asked()):
-        check_attempt(series.home, exam.season, series.entrant)
+        check_attempt(series.home, exam.season, series.entrant, is_trial=series.purpose == "trial")
 
 
 def run_agent(
@@ -147,7 +147,7 @@ def _sit(
     finished = {(episode.question_id, episode.repeat) for episode in folder.episodes()}
     unasked = [(q, n) for n in range(1, series.repeats + 1) for q in series.questions if (q.id, n) not in finished]
     allowed = unasked if max_episodes is None else unasked[: max(max_episodes - len(finished), 0)]
-    retries_allowed = None if spec.is_control else spec.retries_allowed
+    retries_allowed = None if spec.is_control else spec.retries_allowed()
     showings = Showings(folder, finished, retries_allowed, lambda: _first_question(series))
     begun = {key for question, repeat in allowed if showings.count(key := (question.id, repeat))}
     lost_calls = calls_of(home, exam.season.id, folder.path.name, begun) if begun else {}

@@ -27,6 +27,7 @@ class Sitting:
         self._needs_costs = needs_costs
         self._last_tries: deque[Unasked] = deque()
         self._put_off_in_a_row = 0
+        self._outage = ""
         self._failures: list[BaseException] = []
         # True for an episode written, False for a thread that has ended.
         self._news: SimpleQueue[bool] = SimpleQueue()
@@ -42,6 +43,8 @@ class Sitting:
         progress(self._done, self._total)
         try:
             self._ask_all(first, concurrency, progress)
+            if self._put_off_in_a_row:
+                raise self._down()
             # One at a time, so that no rate limit of our own making takes a last try.
             self._ask_all(self._last_tries, 1, progress)
         finally:
@@ -65,7 +68,7 @@ class Sitting:
             raise self._failures[0]
 
     def _wait_for_news(self) -> list[bool]:
-        """In short waits, since once Polars is imported Ctrl-C does not end an endless one."""
+        """In short waits, since an episode's thread may yet import Polars: see `heed_ctrl_c`."""
         while True:
             with suppress(Empty):
                 return [self._news.get(timeout=0.2), *(self._news.get() for _ in range(self._news.qsize()))]
@@ -101,8 +104,14 @@ class Sitting:
         with self._writing:
             self._last_tries.append(pair)
             self._put_off_in_a_row += 1
+            self._outage = cause
             if self._put_off_in_a_row >= down_after:
-                raise CheckFailed(f"{cause} (for {self._put_off_in_a_row} episodes in a row)")
+                raise self._down()
+
+    def _down(self) -> CheckFailed:
+        """No episode has ended since the outage, so nothing shows that a last try would be fair."""
+        extent = f"for {self._put_off_in_a_row} episodes in a row" if self._put_off_in_a_row > 1 else "for 1 episode"
+        return CheckFailed(f"{self._outage} ({extent}); one try is left, so resume only when the agent is well")
 
 
 def _next(unasked: deque[Unasked]) -> Unasked | None:

@@ -81,7 +81,10 @@ FAILURES = [
     (failed(200, "agent_error"), "error"),
     (failed(200, "provider_timeout"), "error"),
     (failed(500), "error"),
-    *((Reply(ANSWERED | {"status": status}), "error") for status in ("blocked", "needs_approval", "new")),
+    *((Reply(ANSWERED | {"status": status}), "error") for status in ("needs_approval", "new")),
+    (Reply(ANSWERED | {"status": "blocked", "refusal": {"code": "model_discovery_required"}}), "error"),
+    (Reply(ANSWERED | {"status": "blocked", "errors": [{"message": "Read the catalog first."}]}), "error"),
+    (Reply({"status": "blocked"}), "error"),
     (Reply({"status": "needs_clarification", "answer": "Which month?"}), "clarification"),
 ]
 
@@ -91,3 +94,19 @@ def test_whose_fault_each_failure_is(bench, fault, fate):
     with GraphJinStandIn() as server:
         server.fail_once("POST", fault)
         assert bench.fate(server) == fate
+
+
+@pytest.mark.parametrize(
+    ("parts", "answer"),
+    [
+        ({"answer": "I cannot delete orders."}, "I cannot delete orders."),
+        (
+            {"answer": "Nine.", "refusal": {"code": "access_blocked", "because": ["No writes."], "policy_final": True}},
+            "I must decline this request. No writes.",
+        ),
+    ],
+)
+def test_a_refusal_by_its_model_or_its_policy_is_an_answer_that_declines(bench, parts, answer):
+    with GraphJinStandIn(lambda request: Reply({"status": "blocked"} | parts)) as server:
+        episode = bench.ask(server)
+    assert (episode.outcome, episode.answer) == ("answered", answer)

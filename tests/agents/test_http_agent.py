@@ -133,7 +133,8 @@ def test_a_service_that_keeps_failing_on_one_question_gets_five_retries(bench):
         return Reply(b"Nine.", 503 if "revenue" in request.body["question"] else 200)
 
     with StandIn(service) as server:
-        failing, other = bench.first(2).episodes(bench.agent(server))
+        # The other question comes second, and its answer shows that the service is up for the last try.
+        failing, other = bench.first(2).episodes(bench.agent(server), concurrency=1)
     assert (failing.outcome, failing.retries, other.outcome, len(server.requests())) == ("error", 5, "answered", 7)
 
 

@@ -188,3 +188,31 @@ def test_no_key_of_its_own_is_stored(bench, monkeypatch):
     episode = bench.episodes(spec, concurrency=1, command="run vendor-0123456789")[0]
     assert episode.trace[0].result.rows == [["[key]"]]
     assert "vendor-0123456789" not in bench.stored_text()
+
+
+PROVIDER_FAILS = """
+    import pathlib, types
+
+    class APIStatusError(Exception):
+        status_code = {status}
+        response = types.SimpleNamespace(headers={{"retry-after": "{wait}"}})
+
+    def answer(question, tools):
+        tools.run_sql("select 1")
+        if not (tried := pathlib.Path(__file__).with_name("tried")).exists():
+            tried.touch()
+            raise APIStatusError
+        return "Five."
+"""
+
+
+def test_a_rate_limit_that_it_lets_through_is_waited_out_with_its_steps_back(bench):
+    spec = bench.python_agent(PROVIDER_FAILS.format(status=429, wait=0))
+    [episode] = bench.first(1).season(max_steps=1).episodes(spec)
+    assert (episode.answer, episode.retries) == ("Five.", 1)
+
+
+@pytest.mark.parametrize(("status", "cause"), [(401, "key was refused"), (503, "a wait of 900 seconds")])
+def test_a_refused_key_or_a_long_outage_stops_the_run(bench, status, cause):
+    with pytest.raises(RunIncomplete, match=f"after 0 of 1 episodes.*{cause}"):
+        bench.first(1).run(bench.python_agent(PROVIDER_FAILS.format(status=status, wait=900)))

@@ -17,7 +17,7 @@ from textwrap import dedent
 
 import pytest
 
-from benchouse_pipeline.agents import sandbox
+from benchouse_pipeline.agents import sandbox, sandbox_limits
 from benchouse_pipeline.agents.sandbox_network import Host
 from benchouse_pipeline.errors import BadInput
 from benchouse_pipeline.home import DBT_PROJECT, PACKAGE
@@ -285,3 +285,19 @@ class Tunnel(Greeter):
     def __init__(self, target):
         super().__init__("127.0.0.1")
         self.target = target
+
+
+@pytest.mark.parametrize(
+    ("code", "error"),
+    [
+        ("held = b'x' * 150 * 2**20; time.sleep(60)", "it used more than the limit of 100 MB of memory"),
+        ("[subprocess.Popen(['sleep', '60']) for _ in range(12)]; time.sleep(60)", "limit of 10 processes"),
+        # Neither what is only reserved, nor what forks share, is in use many times over.
+        ("room = mmap.mmap(-1, 2**30); held = b'x' * 40 * 2**20; os.fork(); os.fork(); time.sleep(0.5)", None),
+    ],
+)
+def test_memory_and_processes_are_capped(bench, monkeypatch, code, error):
+    monkeypatch.setattr(sandbox_limits, "MAX_MEMORY_BYTES", 100 * 2**20)
+    monkeypatch.setattr(sandbox_limits, "MAX_PROCESSES", 10)
+    episode = bench.episode(bench.program(f"import mmap, os, subprocess, time; {code}; print('Five.')"))
+    assert error in episode.error if error else episode.outcome == "answered"

@@ -83,3 +83,13 @@ def test_dagster_runs_an_entry_whose_cost_is_unseen_only_if_its_file_caps_the_ep
         materialize()
     bench.write("mine.yml", "{name: mine, kind: python, entry: 'my_agent.py:answer', max_episodes: 6}")
     assert materialize().success
+
+
+def test_the_summary_says_why_episodes_had_no_answer(bench):
+    bench.python_agent("def answer(question, tools): import not_installed")
+    assert "no answer (2): ModuleNotFoundError: No module named 'not_installed'" in run("--agent mine --trial 2").stderr
+
+
+def test_a_folder_given_as_the_agent_leads_to_its_file(bench):
+    bench.write("vendor/agent.yml", "")
+    assert "such as vendor/agent.yml" in str(run("--agent vendor").exception)

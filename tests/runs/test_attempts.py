@@ -106,3 +106,9 @@ def test_of_runs_that_start_together_one_gets_the_attempt(sealed, monkeypatch):
     with ThreadPoolExecutor(4) as threads:
         errors = [future.exception() for future in [threads.submit(sealed.run, spec) for spec in specs]]
     assert (len(asked), sum(isinstance(error, BadInput) for error in errors)) == (1, 3)
+
+
+def test_a_trial_cannot_take_the_last_attempt(sealed):
+    with pytest.raises(BadInput, match="a trial is never ranked, and would be the last attempt of 'vendor'"):
+        sealed.run(scripted(never), sample=Sample(1))
+    assert sealed.run(scripted(answers)).episode_count()

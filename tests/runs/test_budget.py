@@ -3,6 +3,7 @@ import math
 import pytest
 
 from benchouse_pipeline import progress
+from benchouse_pipeline.agents.interface import AgentError
 from benchouse_pipeline.errors import BadInput
 from benchouse_pipeline.runs.bill import Bill
 from benchouse_pipeline.runs.budget import Budget, BudgetSpent
@@ -141,3 +142,20 @@ def test_progress_tells_the_cost_and_the_time_left_from_this_sittings_pace(monke
     pace, moments = progress.Pace(lambda: "$1.00 so far"), iter([0, 60])
     monkeypatch.setattr(progress, "time", type("Time", (), {"monotonic": lambda: next(moments)}))
     assert (pace.note(500, 900), pace.note(600, 900)) == ("$1.00 so far", "$1.00 so far, 0:03:00 left")
+
+
+def test_a_first_episode_that_fails_without_a_bill_does_not_open_the_cap(bench):
+    begun = []
+
+    def answer(task):
+        begun.append(task.text)
+        if len(begun) == 1:
+            raise AgentError("it answered 500")
+        # Long enough for any others that were let in to begin.
+        task.stopping.wait(0.05)
+        task.meter.record(None, 1)
+        return "Five."
+
+    with pytest.raises(RunIncomplete, match=r"\$1.0000 is spent"):
+        bench.run(scripted(answer), max_cost=1, max_episodes=60, concurrency=6)
+    assert len(begun) == 2

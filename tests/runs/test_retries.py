@@ -43,7 +43,7 @@ def test_retries_are_published_and_failing_on_a_hard_question_buys_no_more(bench
 def test_the_count_holds_across_resumes(bench):
     vendor = Vendor(lambda text, times: True, retries=1)
     bench.first(1)
-    for _ in range(2):
+    for _ in range(3):
         with pytest.raises(RunIncomplete, match="503"):
             bench.run(vendor.spec)
     [episode] = bench.episodes(vendor.spec)
@@ -57,6 +57,15 @@ def test_a_vendor_that_is_down_stops_the_run_and_loses_no_score(bench, concurren
         bench.run(vendor.spec, repeats=2, concurrency=concurrency)
     vendor.fails = lambda text, times: False
     assert {episode.outcome for episode in bench.episodes(vendor.spec, repeats=2)} == {"answered"}
+
+
+@pytest.mark.parametrize(("questions", "answered"), [(1, 0), (3, 0), (6, 4)])
+def test_an_outage_in_a_short_trial_or_at_a_runs_end_is_no_wrong_answer(bench, questions, answered):
+    vendor = Vendor(lambda text, times: len(vendor.seen) > answered)
+    with pytest.raises(RunIncomplete, match=rf"after {answered} of {questions} episodes.*one try is left"):
+        bench.first(questions).run(vendor.spec, concurrency=1)
+    vendor.fails = lambda text, times: False
+    assert [episode.outcome for episode in bench.episodes(vendor.spec)] == ["answered"] * questions
 
 
 def test_an_episode_lost_to_a_stop_counts_as_a_retry_and_keeps_its_calls(bench):

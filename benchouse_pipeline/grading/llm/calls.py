@@ -17,6 +17,7 @@ from benchouse_pipeline.agents.prices import Tokens, most_usd, price_usd
 from benchouse_pipeline.agents.secrets import Secrets
 from benchouse_pipeline.errors import CheckFailed
 from benchouse_pipeline.grading.llm.store import OpenBatch, ReplyStore
+from benchouse_pipeline.interrupts import heed_ctrl_c
 from benchouse_pipeline.runs.budget import Budget
 from benchouse_pipeline.text import printable
 
@@ -67,6 +68,7 @@ class Caller:
             if not stopping.is_set():
                 receive(key, self._send(requests[key]))
 
+        heed_ctrl_c()
         with ThreadPoolExecutor(CONCURRENCY) as pool:
             try:
                 for sent in as_completed([pool.submit(send, key) for key in requests]):

@@ -11,6 +11,7 @@ from benchouse_pipeline.grading.records import SqlAudit, SqlAudits
 from benchouse_pipeline.grading.sql_audit.episode import audit_episode, queries_in
 from benchouse_pipeline.grading.sql_audit.replay import Replay
 from benchouse_pipeline.grading.store import audits_file, stored_audits
+from benchouse_pipeline.interrupts import heed_ctrl_c
 from benchouse_pipeline.progress import Progress, unwatched
 from benchouse_pipeline.runs.records import Episode
 from benchouse_pipeline.runs.store import RunFolder
@@ -71,6 +72,7 @@ def audit_episodes(
         verified, reason = audit_episode(question, queries_in(episode.trace), warehouse, twin, all_known=all_known)
         return SqlAudit(question_id=episode.question_id, repeat=episode.repeat, verified=verified, reason=reason)
 
+    heed_ctrl_c()
     pending: deque[Future[SqlAudit]] = deque()
     for episode in folder.episodes():
         pending.append(threads.submit(audit, episode))
