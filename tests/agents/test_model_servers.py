@@ -18,9 +18,9 @@ PROVIDERS = {
     "https://mine.openai.azure.com/openai/v1": "azure",
     "http://localhost:8080/v1": "local",
     "https://vendor.example/v1": None,
-    "https://api.anthropic.com.vendor.example": None,
-    "https://api.anthropic.com@vendor.example": None,
-    "https://vendor.example/a.googleapis.com": None,
+    "https://api.openai.com.vendor.example/v1": None,
+    "https://api.anthropic.com:1@vendor.example": None,
+    "https://vendor/a.openai.azure.com": None,
 }
 
 
