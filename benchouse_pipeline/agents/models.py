@@ -38,7 +38,7 @@ def provider_at(url: str) -> str | None:
     # Its patterns also match api.openai.com.example.org, and some match a name that stands in the path.
     found, parts = re.match(provider.api_pattern, url), urlsplit(url)
     host_end = len(f"{parts.scheme}://{parts.netloc}".removesuffix(f":{parts.port}"))
-    by_host = not re.match(provider.api_pattern, parts._replace(netloc="example.org").geturl())
+    by_host = not re.match(provider.api_pattern, parts._replace(netloc="elsewhere").geturl())
     return provider.id if found and found.end() >= host_end and by_host else None
 
 
