@@ -21,7 +21,8 @@ from benchouse_pipeline.layers.reference import Reference
 from benchouse_pipeline.layers.scoring import score
 from benchouse_pipeline.sources.catalogue import all_traps
 from tests.support import layer_engines as engines
-from tests.support.layers import edited, renamed, with_sql
+from tests.support.command import code_blocks
+from tests.support.layers import edited, renamed, with_sql, write_files
 from tests.support.sources import Landed, land
 
 pytestmark = pytest.mark.integration
@@ -280,3 +281,12 @@ def test_a_layer_written_by_hand_scores_as_it_reads(seasons, name):
     assert {key: sorted(names) for key, names in found.items()} == {
         key: sorted(names) for key, names in expected.items()
     }
+
+
+def test_the_example_in_the_docs_scores_as_they_say(seasons, tmp_path):
+    [example] = code_blocks("docs/layers.md", "yaml")
+    scored = seasons(2).score("cube", write_files(tmp_path, {"shop.yml": example}))
+    assert (list(scored.matched), scored.extra) == (
+        ["dimension:orders.country", "rule:test_orders"],
+        ["metric:shop.net_sales"],
+    )
