@@ -124,9 +124,9 @@ def _typed_in(question: Question) -> str | None:
     figures = question.figures.values if question.figures else {}
     match golden.kind:
         case "number":
-            return f"select {golden.value!r}::double as value"
+            return f"select {_figure(golden.value)}"
         case "cause":
-            return f"select {golden.size.value!r}::double as value"
+            return f"select {_figure(golden.size.value)}"
         case "label":
             values = {golden.value: figures.get(golden.value, 0)}
         case "ranking":
@@ -135,8 +135,13 @@ def _typed_in(question: Question) -> str | None:
             values = golden.value
         case _:
             return None
-    rows = ("('{}', {!r}::double)".format(label.replace("'", "''"), value) for label, value in values.items())
-    return f"select * from (values {', '.join(rows)}) as typed_in(label, value)"
+    rows = ((label.replace("'", "''"), _figure(value)) for label, value in values.items())
+    return " union all ".join(f"select '{label}' as label, {figure}" for label, figure in rows)
+
+
+def _figure(value: float) -> str:
+    """As every engine reads it."""
+    return f"cast({value!r} as double precision) as value"
 
 
 def _misread(rows: list[Row], golden: Golden) -> list[Row]:

@@ -10,10 +10,12 @@ from benchouse_pipeline.audit.subject import Subject
 from benchouse_pipeline.bank.proved import ProvedSeason
 from benchouse_pipeline.bank.questions import Question
 from benchouse_pipeline.board.audits import some
+from benchouse_pipeline.errors import CheckFailed
 from benchouse_pipeline.grading.judges import OFFLINE, find_judge
 from benchouse_pipeline.grading.method import BULK_ROWS
 from benchouse_pipeline.grading.records import Verdict
 from benchouse_pipeline.home import Home
+from benchouse_pipeline.runs.health import examine
 from benchouse_pipeline.runs.runner import run_agent
 from benchouse_pipeline.seasons import DEFAULT_CONTROLS
 
@@ -76,6 +78,9 @@ def check_controls(subject: Subject, found: Findings) -> None:
     # With the real baseline, a database that has gone is reported, and not loaded again as if it were new.
     (subject.home.root / "health").mkdir(exist_ok=True)
     (home.root / "health").symlink_to(subject.home.root / "health")
+    # A run would be refused for the same causes, in words that name templates.
+    if (check := examine(home, proved)).suite_faults or check.environment_faults:
+        raise CheckFailed("no control could be asked, since a golden or the database has changed")
     names = list(dict.fromkeys([*ALWAYS, *(name.lower() for name in proved.season.controls)]))
     with Replays(proved) as replays:
         for done, name in enumerate(names, 1):

@@ -23,7 +23,6 @@ from benchouse_pipeline.runs.spending import Spending
 from benchouse_pipeline.runs.store import RunFolder
 from benchouse_pipeline.seasons import PaidAudit
 
-
 _OUT_OF_MONEY = "the audit's max_cost_usd or the season's budget_usd was reached"
 # If one of these failed, what was paid for would prove nothing.
 _NEEDED = {"rebuild", "warehouse", "goldens"}

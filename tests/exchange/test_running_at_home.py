@@ -1,6 +1,7 @@
 """A vendor runs a pack of the toy season, and the operator imports the file."""
 
 import gzip
+import hashlib
 import json
 import shutil
 from dataclasses import replace
@@ -113,6 +114,8 @@ def test_an_import_is_graded_audited_and_ranked_apart_and_a_second_adds_nothing(
     assert query(home, "select entrant, division, imported, rank, accuracy, attempts, seed from leaderboard") == [
         ("Acme", "raw_self_reported", True, 1, 1 / 6, 1, None)
     ]
+    whole = hashlib.sha256(folder.header.read_bytes() + folder.episodes_file.read_bytes()).hexdigest()
+    assert query(home, "select run_hash from runs") == [(whole,)]
     assert query(home, "select question_id, quadrant, rows_read from episodes where correct") == [
         ("orders", "correct", 1)
     ]

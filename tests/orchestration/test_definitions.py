@@ -33,6 +33,8 @@ def test_the_graph_reads_like_the_data_flow(definitions):
         ("runs", "grading"),
         ("calibration", "grading"),
         ("grading", "leaderboard"),
+        ("bank", "audit"),
+        ("leaderboard", "audit"),
     }
     assert {check.name for check in graph.asset_check_keys if graph.get_check_spec(check).blocking} == set(PROOFS)
 
