@@ -45,7 +45,7 @@ def _audit_each(home: Home, seasons: list[str]) -> "tuple[list[Audit], list[str]
     from benchouse_pipeline.board.audits import Audit, audit_files
     from benchouse_pipeline.orchestration.in_process import materialize_audit
 
-    audits, failures = [], []
+    audits, failures = list[Audit](), list[str]()
     with progress_bars() as watcher:
         for season_id in seasons:
             earlier = audit_files(home, season_id)

@@ -143,10 +143,10 @@ def test_a_changed_verdict_or_sql_audit_is_named_on_the_first_night(shop):
     assert shop.faults("verdicts") == [
         f"run {run.path.name}: the verdict on episode q0002, repeat 1 is not the one that offline gives"
     ]
-    audits = json.loads((run.path / "sql_audits.json").read_text())["audits"]
+    first = json.loads((run.path / "sql_audits.json").read_text())["audits"][0]["question_id"]
     edit_json(run.path / "sql_audits.json", lambda stored: stored["audits"][0].update(verified=True))
     assert shop.faults("sql") == [
-        f"run {run.path.name}: the SQL of episode {audits[0]['question_id']}, repeat 1 does not replay as its audit says"
+        f"run {run.path.name}: the SQL of episode {first}, repeat 1 does not replay as its audit says"
     ]
 
 
