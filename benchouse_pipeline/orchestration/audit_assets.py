@@ -43,12 +43,13 @@ audit_job = dg.define_asset_job(
 )
 
 
-def _each_active_season(context: dg.ScheduleEvaluationContext) -> list[dg.RunRequest] | dg.SkipReason:
+def _each_active_season(context: dg.ScheduleEvaluationContext) -> Iterator[dg.RunRequest | dg.SkipReason]:
     """A run for each season that is built here and not closed, so that one's failure hides no other's."""
     seasons = active_seasons(Home.from_env())
     context.instance.add_dynamic_partitions("season", seasons)
-    requests = [dg.RunRequest(run_key=season, partition_key=season) for season in seasons]
-    return requests or dg.SkipReason("No season is built here and still active.")
+    yield from (dg.RunRequest(run_key=season, partition_key=season) for season in seasons)
+    if not seasons:
+        yield dg.SkipReason("No season is built here and still active.")
 
 
 def nightly_audit() -> dg.ScheduleDefinition:
