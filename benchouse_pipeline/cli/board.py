@@ -4,14 +4,12 @@ from typing import Annotated
 
 import typer
 
-from benchouse_pipeline.cli import exchange
 from benchouse_pipeline.cli.run_names import RUN_HELP, RunName
 from benchouse_pipeline.cli.terminal import AsJson, print_json
 from benchouse_pipeline.errors import CheckFailed, unknown
 from benchouse_pipeline.home import Home
 
 app = typer.Typer(rich_markup_mode=None)
-app.add_typer(exchange.app)
 
 Reason = Annotated[str, typer.Option(metavar="TEXT", help="Why. The board and the site show it.")]
 

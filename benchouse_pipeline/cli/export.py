@@ -53,12 +53,12 @@ def export(
     as_json: AsJson = False,
 ) -> None:
     """Write a season's warehouse and handbook, and nothing private, for a hosted product. Builds it if needed."""
-    from benchouse_pipeline.cli.season import _built
+    from benchouse_pipeline.cli.season import built_season
     from benchouse_pipeline.gateway.export import export_warehouse, require_room
 
     target, folder = _target(to, url), out.expanduser().resolve()
     require_room(folder, replace)
-    proved = _built(season_id).proved()
+    proved = built_season(season_id).proved()
     with progress_bars() as watcher:
         written = export_warehouse(
             proved.warehouse,

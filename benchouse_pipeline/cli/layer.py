@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from benchouse_pipeline.cli.season import _built
+from benchouse_pipeline.cli.season import built_season
 from benchouse_pipeline.cli.terminal import AsJson, SeasonId, print_json, printable
 from benchouse_pipeline.errors import BadInput
 from benchouse_pipeline.home import Home
@@ -27,7 +27,7 @@ def _reference(season_id: str) -> "Reference":
     from benchouse_pipeline.seasons import find_season
 
     check_has_layers(find_season(season_id))
-    return reference_of(_built(season_id))
+    return reference_of(built_season(season_id))
 
 
 def _warn_if_active(season_id: str, warning: str) -> None:

@@ -6,7 +6,21 @@ from typing import Annotated
 
 import typer
 
-from benchouse_pipeline.cli import audit, board, evals, export, grading, layer, onboarding, run, season, serve, site, ui
+from benchouse_pipeline.cli import (
+    audit,
+    board,
+    evals,
+    exchange,
+    export,
+    grading,
+    layer,
+    onboarding,
+    run,
+    season,
+    serve,
+    site,
+    ui,
+)
 from benchouse_pipeline.cli.terminal import printable
 from benchouse_pipeline.errors import BadInput, CheckFailed
 
@@ -19,7 +33,7 @@ app = typer.Typer(
 )
 for command in (run.run, grading.calibrate, grading.undecided, grading.decide, ui.ui):
     app.command()(command)
-for commands in (board.app, audit.app, site.app, serve.app):
+for commands in (board.app, site.app, audit.app, exchange.app, serve.app):
     app.add_typer(commands)
 season.app.add_typer(export.app)
 app.add_typer(season.app, name="season")

@@ -81,13 +81,13 @@ def onboard(
     as_json: AsJson = False,
 ) -> None:
     """Write the schema and handbook alone for a vendor, and start their clock. Builds the season if needed."""
-    from benchouse_pipeline.cli.season import _built
+    from benchouse_pipeline.cli.season import built_season
     from benchouse_pipeline.exchange import onboarding
     from benchouse_pipeline.runs.layer_entry import entrant_now
 
     season, name, folder = _active_season(season_id), checked_entrant(entrant), out.expanduser().resolve()
     onboarding.check_room(folder)
-    build = _built(season_id)
+    build = built_season(season_id)
     onboarding.onboard(build.home, build.proved(), name, folder)
     account = _account(name, entrant_now(build.home, season, name))
     if as_json:
@@ -107,7 +107,7 @@ def freeze(
 ) -> None:
     """Store an entrant's layer under its hash, and score it. Exits with 1 if a run with it would not be ranked."""
     from benchouse_pipeline.builds.layer_use import score_frozen
-    from benchouse_pipeline.cli.season import _built
+    from benchouse_pipeline.cli.season import built_season
     from benchouse_pipeline.layers.formats import find_format
     from benchouse_pipeline.runs import layer_entry
     from benchouse_pipeline.runs.layer_store import LayerStore
@@ -118,7 +118,7 @@ def freeze(
     known, copy = layer_entry.entrant_now(home, season, name), LayerStore(home, season.id).copy_of(layer)
     figures = None
     if season.suite == "commerce":
-        build = _built(season_id)
+        build = built_season(season_id)
         with progress_bars() as watcher:
             score = score_frozen(build, layer, watcher("Scoring the layer"))
         figures = score.figures

@@ -17,7 +17,8 @@ if TYPE_CHECKING:
 app = typer.Typer(help="Start, build, inspect and close seasons.", no_args_is_help=True, rich_markup_mode=None)
 
 
-def _built(season_id: str, sources_only: bool = False, replace: bool = False, restore: bool = False) -> "Build":
+def built_season(season_id: str, sources_only: bool = False, replace: bool = False, restore: bool = False) -> "Build":
+    """The season's build, with whatever it lacked made first."""
     from benchouse_pipeline.builds.layout import Build
     from benchouse_pipeline.season_state import SeasonState
     from benchouse_pipeline.seasons import find_season
@@ -90,7 +91,7 @@ def build(
     from benchouse_pipeline.runs.health import check_before_run
     from benchouse_pipeline.season_state import record_terms
 
-    built = _built(season_id, sources_only, replace, restore)
+    built = built_season(season_id, sources_only, replace, restore)
     record_terms(built.home, built.season)
     if not sources_only:
         check_before_run(built.home, built.proved())
@@ -106,7 +107,7 @@ def show(season_id: SeasonId, as_json: AsJson = False) -> None:
     from benchouse_pipeline.builds.sources import inventory, outline
     from benchouse_pipeline.runs.health import latest_check
 
-    built = _built(season_id, sources_only=True)
+    built = built_season(season_id, sources_only=True)
     season, drawn, contents = built.season, outline(built), inventory(built)
     bank = built.proved().bank if built.is_current else None
     counted = Counter(question.tier for question in bank.questions) if bank else None
@@ -139,7 +140,7 @@ def show(season_id: SeasonId, as_json: AsJson = False) -> None:
 @app.command()
 def questions(season_id: SeasonId, as_json: AsJson = False) -> None:
     """For the operator: the questions with their goldens. Builds the season if needed."""
-    asked = _built(season_id).proved().bank.questions
+    asked = built_season(season_id).proved().bank.questions
     if as_json:
         for_controls = {"naive_sql", "stale_sql", "workings", "forbidden_sql"}
         return print_json([question.model_dump(mode="json", exclude=for_controls) for question in asked])
@@ -161,7 +162,7 @@ def sql_server(
     folder = out.expanduser().resolve()
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise BadInput(f"--out: {out} is not an empty folder; choose another")
-    write_sql_server_scripts(_built(season_id), folder)
+    write_sql_server_scripts(built_season(season_id), folder)
     print(f"Wrote schema.sql, load.sql, oracles.sql and data/ in {out}. They have never been run on SQL Server.")
 
 
@@ -172,7 +173,7 @@ def close(season_id: SeasonId) -> None:
     from benchouse_pipeline.builds.lifecycle import close_season
     from benchouse_pipeline.builds.sealing import seed_of
 
-    built = _built(season_id)
+    built = built_season(season_id)
     released = close_season(built)
     publish(built.home)
     seed = seed_of(built.home, built.season)

@@ -62,16 +62,16 @@ def _token() -> str | None:
 
 def _public_parts(season_id: str) -> tuple["Warehouse", str]:
     """A commerce season needs only its sources built."""
-    from benchouse_pipeline.cli.season import _built
+    from benchouse_pipeline.cli.season import built_season
 
-    build = _built(season_id, sources_only=True)
+    build = built_season(season_id, sources_only=True)
     if not build.is_current and (build.season.suite, build.season.engine) == ("commerce", "duckdb"):
         from benchouse_pipeline.bank.handbook import handbook
         from benchouse_pipeline.builds.sources import season_plan
         from benchouse_pipeline.gateway.warehouse import Warehouse
 
         return Warehouse("duckdb", str(build.warehouse)), handbook(season_plan(build).company)
-    proved = _built(season_id).proved()
+    proved = built_season(season_id).proved()
     return proved.asked, proved.bank.handbook
 
 

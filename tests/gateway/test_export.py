@@ -148,7 +148,7 @@ def command(tmp_path, monkeypatch):
     shop(tmp_path, "duckdb")
     bank = toy.bank.model_copy(update={"restricted": RESTRICTED, "handbook": "Queries are DuckDB SQL."})
     proved = replace(toy, warehouse=tmp_path / "shop.duckdb", bank=bank)
-    monkeypatch.setattr(season_commands, "_built", lambda _: SimpleNamespace(proved=lambda: proved))
+    monkeypatch.setattr(season_commands, "built_season", lambda _: SimpleNamespace(proved=lambda: proved))
     monkeypatch.chdir(tmp_path)
     return lambda line: CliRunner().invoke(app, f"season export toy {line}", catch_exceptions=False).stdout
 
