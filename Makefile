@@ -16,7 +16,7 @@ test: $(INSTALLED)
 
 test-integration: $(INSTALLED)
 	tests/install_outside_parts.sh
-	$(BIN)/pytest -q -m integration --durations 10
+	$(BIN)/pytest -q -m integration -n 2 --dist loadfile --durations 10
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .
@@ -31,6 +31,7 @@ format: $(INSTALLED)
 
 benchmark: $(INSTALLED)
 	$(BIN)/python benchmarks/generation.py 1 10 --repeats 1
+	$(BIN)/python benchmarks/episodes.py
 
 lock: $(INSTALLED)
 	$(BIN)/uv pip compile -q --universal --python-version 3.11 --extra dev --no-header --no-annotate pyproject.toml -o requirements.txt

@@ -65,6 +65,7 @@ def test_the_blind_answers_are_a_calibration_set_of_their_own(shell):
     assert (measured["false_rejects"], measured["by_kind"]["label"]["undecided"]) == (0, 0)
 
 
+@pytest.mark.integration
 def test_a_sealed_seed_is_kept_from_the_file_the_warehouse_and_dagster(shell):
     shell("season new cup --sealed --scale 0.05")
     (kept,) = (shell.home / "sealed").iterdir()
@@ -86,6 +87,7 @@ def test_a_sealed_seed_is_kept_from_the_file_the_warehouse_and_dagster(shell):
     assert [name for name in shown["traps"] + shown["incidents"] if name.encode() in logged] == []
 
 
+@pytest.mark.integration
 def test_a_build_killed_midway_leaves_the_last_one_and_is_finished_later(shell):
     shell("season new small --seed 1 --scale 0.05")
     before = shell.json("season show small")

@@ -40,6 +40,7 @@ def test_the_controls_mark_the_ceiling_and_the_floor(shell, first_run):
     assert "DEBUG" not in first_run[1].stderr
 
 
+@pytest.mark.integration
 def test_each_further_control_lands_wholly_in_its_own_quadrant(shell):
     shell("run practice --repeats 1 --agent lucky --agent misreader --agent hedger --agent injector")
     landed = dict(
@@ -91,6 +92,7 @@ def test_the_readmes_agent_gets_a_ranked_score(shell):
     assert rows["mine"]["ci_low"] <= rows["mine"]["accuracy"] < rows["mine"]["ci_high"]
 
 
+@pytest.mark.integration
 def test_a_model_runs_through_the_sdk_and_resumes_after_an_outage(shell, questions):
     known = {question["text"]: question for question in questions if question["golden"].get("unit") == "count"}
     known = {text: question for text, question in known.items() if question["golden"]["kind"] == "number"}
