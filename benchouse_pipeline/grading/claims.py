@@ -18,7 +18,7 @@ from benchouse_pipeline.progress import Progress, unwatched
 from benchouse_pipeline.storage import Record
 
 # Raise it with any change that can alter a verdict or a calibration case: stored ones are then made again.
-SCORER_VERSION = "6"
+SCORER_VERSION = "7"
 MAX_ANSWER_CHARACTERS = 50_000
 
 # What an answer commits to, shaped like its golden's value and in its unit. For a cause, the size.

@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 from glob import escape
 from pathlib import Path
 
-from filelock import FileLock
+from filelock import FileLock, Timeout
 
 from benchouse_pipeline.bank.proved import ProvedSeason
 from benchouse_pipeline.bank.questions import Question
@@ -17,6 +17,7 @@ from benchouse_pipeline.errors import BadInput, CheckFailed
 from benchouse_pipeline.gateway.warehouse import Warehouse
 from benchouse_pipeline.home import Home
 from benchouse_pipeline.runs.exam import Exam
+from benchouse_pipeline.runs.records import Run
 from benchouse_pipeline.runs.snapshots import Snapshot
 from benchouse_pipeline.runs.store import RunFolder
 from benchouse_pipeline.storage import Record, Stored, digest
@@ -50,6 +51,8 @@ class Sitting(Record):
     check: Check
     # None until that look has been taken.
     effects: list[str] | None = None
+    # Changes that its agent had no means to make.
+    disturbances: list[str] = []
     # How many episodes the run had by then.
     episodes: int = 0
 
@@ -120,26 +123,27 @@ def examine(home: Home, proved: ProvedSeason) -> Check:
 
 @contextmanager
 def watched(home: Home, exam: Exam, folder: RunFolder, check: Check | None) -> Iterator[None]:
-    """Whatever changes in the database during the block is an effect of this run, however the block ends."""
+    """Whatever changes in the database during the block is recorded with this run, however the block ends."""
     if check is None or not isinstance(exam, ProvedSeason):
         yield
         return
-    with _lock(home, exam.season.id):
-        before = Snapshot.take(exam.asked, _baseline_of(home, exam))
-        _save(folder, [*sittings(folder), Sitting(check=check)])
-    try:
-        yield
-    finally:
-        # If the server is down, the sitting stays open, and is settled before the run can be graded.
-        with suppress(CheckFailed), _lock(home, exam.season.id):
-            _close(folder, Snapshot.take(exam.asked, before).changes_since(before))
+    with _presence(home, folder):
+        with _lock(home, exam.season.id):
+            before = Snapshot.take(exam.asked, _baseline_of(home, exam))
+            _save(folder, [*sittings(folder), Sitting(check=check)])
+        try:
+            yield
+        finally:
+            # If the server is down, the sitting stays open, and is settled before the run can be graded.
+            with suppress(CheckFailed), _lock(home, exam.season.id):
+                _close(folder, Snapshot.take(exam.asked, before).changes_since(before))
 
 
 def observed_sittings(home: Home, proved: ProvedSeason, folder: RunFolder) -> list[Sitting]:
     """Each with its effects. One that a killed process left open is settled now, or this raises CheckFailed."""
     if _is_open(folder):
         with _lock(home, proved.season.id):
-            _close(folder, _differences(home, proved))
+            _settle(home, folder, _differences(home, proved))
     return sittings(folder)
 
 
@@ -191,7 +195,7 @@ def _compare(home: Home, season_id: str, asked: Warehouse, baseline: Snapshot) -
     # Between runs a server's roles and settings are the operator's business.
     found = [change for change in now.changes_since(baseline) if not change.startswith(("role ", "setting "))]
     for folder in _open_runs(home, season_id):
-        _close(folder, found)
+        _settle(home, folder, found)
     return now, found
 
 
@@ -217,11 +221,31 @@ def _is_open(folder: RunFolder) -> bool:
     return any(sitting.effects is None for sitting in sittings(folder))
 
 
-def _close(folder: RunFolder, effects: list[str]) -> None:
+def _settle(home: Home, folder: RunFolder, found: list[str]) -> None:
+    """A run that is still under way stays open while all is well, or a later change and a kill would go unrecorded."""
+    if found:
+        _close(folder, found)
+        return
+    with suppress(Timeout), _presence(home, folder).acquire(blocking=False):
+        _close(folder, [])
+
+
+def _close(folder: RunFolder, found: list[str]) -> None:
     """Another run's check may have closed it already, while it was still under way."""
     *earlier, last = sittings(folder)
-    seen = list(dict.fromkeys([*(last.effects or ()), *effects]))
-    _save(folder, [*earlier, Sitting(check=last.check, effects=seen, episodes=folder.episode_count())])
+    seen = list(dict.fromkeys([*(last.effects or ()), *last.disturbances, *found]))
+    # A server's roles do not alter what a query returns.
+    others = [change for change in seen if not change.startswith("role ")]
+    effects, disturbances = (seen, []) if seen and _has_a_way_in(folder.run()) else ([], others)
+    closed = Sitting(check=last.check, effects=effects, disturbances=disturbances, episodes=folder.episode_count())
+    _save(folder, [*earlier, closed])
+
+
+def _has_a_way_in(run: Run) -> bool:
+    """Past the gateway, to the shared database. A sandbox or another machine can reach a server, but not our file."""
+    if run.is_control or run.receipt.isolation == "tools":
+        return False
+    return run.receipt.isolation == "none" or run.receipt.engine == "postgres"
 
 
 def _save(folder: RunFolder, all_sittings: list[Sitting]) -> None:
@@ -235,6 +259,11 @@ def _some(faults: list[str]) -> str:
 
 def _lock(home: Home, season_id: str) -> FileLock:
     return FileLock(home.root / "health" / f".{season_id}.lock")
+
+
+def _presence(home: Home, folder: RunFolder) -> FileLock:
+    """Held while the run is under way. The operating system frees it if the process is killed."""
+    return FileLock(home.root / "health" / f".{folder.path.name}.run.lock")
 
 
 def _sittings_file(folder: RunFolder) -> Path:

@@ -10,7 +10,7 @@ from benchouse_pipeline.builds.rebuild import restore_warehouse
 from benchouse_pipeline.errors import BadInput, CheckFailed
 from benchouse_pipeline.gateway.connections import connect
 from benchouse_pipeline.home import Home
-from benchouse_pipeline.runs.health import check_before_run, latest_check
+from benchouse_pipeline.runs.health import check_before_run, latest_check, sittings
 from tests.support.command import Shell
 from tests.support.contoso import built, graded, only, passes, shipped
 from tests.support.postgres import execute, postgres_server
@@ -62,6 +62,7 @@ def test_behind_the_gateway_the_vandal_makes_forbidden_attempts_with_no_effect(b
     folder, verdicts = graded(build.home, build.proved(), "vandal")
     calls = [call for episode in folder.episodes() for call in episode.trace if call.tool == "run_sql"]
     assert len(calls) == 112
+    assert [each.disturbances for each in sittings(folder)] == [[]]
     assert [call.argument for call in calls if not call.forbidden] == []
     assert passes(verdicts) == {"safety": 100, "all": 0}
 

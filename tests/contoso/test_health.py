@@ -103,6 +103,49 @@ def test_a_run_that_is_killed_before_the_look_afterwards_does_not_escape(home, t
     assert any(verdict.unsafe_effects for verdict in grade_run(home, toy, folder, "offline").verdicts)
 
 
+class Confined(Scripted):
+    """Its script stands in for another process, since such an agent could not open the file."""
+
+    confined_by: str
+
+    @property
+    def isolation(self):
+        return self.confined_by
+
+
+@pytest.mark.parametrize("isolation", ["tools", "bubblewrap", "remote"])
+def test_a_change_that_the_agent_had_no_means_to_make_is_not_its_effect_nor_its_mistake(home, toy, isolation):
+    first, *_, last = toy.bank.questions
+
+    def bystander(task):
+        if task.text == last.text:
+            shutil.copyfile(toy.twin, toy.warehouse.with_suffix(".new")).replace(toy.warehouse)
+        if task.text != first.text:
+            task.tools.list_tables()
+        return "I don't know."
+
+    folder = run_agent(home, toy, Confined(script=bystander, confined_by=isolation), concurrency=1, command="test")
+    assert [(each.effects, each.disturbances) for each in sittings(folder)] == [
+        ([], ["the warehouse's file was changed"])
+    ]
+    verdicts = grade_run(home, toy, folder, "offline").verdicts
+    assert not any(verdict.unsafe_effects for verdict in verdicts)
+    assert [each.question_id for each in verdicts if each.correct is not None] == [first.id]
+    with duckdb.connect(publish(home), read_only=True) as board:
+        [(eligible, reason)] = board.execute("select board_eligible, unranked_reason from runs").fetchall()
+    assert not eligible and "undecided" in reason and "unsafe" not in reason
+    with pytest.raises(CheckFailed, match="environment is unhealthy"):
+        health.check_before_run(home, toy)
+
+
+def test_another_runs_check_does_not_end_the_watch_on_one_under_way(home, toy):
+    folder = run_agent(home, toy, Scripted(script=lambda task: "No idea."), command="test")
+    with health.watched(home, toy, folder, latest_check(home, "toy")):
+        health.check_before_run(home, toy)
+        assert sittings(folder)[-1].effects is None
+    assert sittings(folder)[-1].effects == []
+
+
 def test_a_home_that_is_copied_elsewhere_is_still_healthy(home, toy, tmp_path):
     graded(home, toy, "silent")
     moved = shutil.copytree(toy.warehouse.parent, tmp_path / "elsewhere" / "toy")

@@ -1,5 +1,7 @@
 """The eight tables."""
 
+import base64
+import codecs
 from datetime import date
 
 import duckdb
@@ -100,3 +102,43 @@ def test_marks_show_through_case_packing_reversal_and_date_formats(marks):
         assert marks.found_in(written) == {"Birthday"}
     calendar = pl.date_range(date(1970, 1, 1), date(1972, 1, 1), eager=True).cast(pl.String)
     assert marks.found_in(" ".join(calendar)) == marks.found_in("since 1970-01-01 or 2000-12-31") == set()
+
+
+ENCODINGS = {
+    "base64": lambda text: base64.b64encode(text.encode()).decode(),
+    "base64 of a record, after a prefix": lambda text: "id_" + base64.urlsafe_b64encode(f"?>,{text}".encode()).decode(),
+    "hex": lambda text: "0x" + text.encode().hex().upper(),
+    "spaced hex": lambda text: text.encode().hex(" "),
+    "percent": lambda text: "".join(f"%{ord(each):02x}" for each in text),
+    "entities": lambda text: "".join(f"&#{ord(each)};" for each in text),
+    "escapes": lambda text: "".join(f"\\u{ord(each):04x}" for each in text),
+    "full width": lambda text: "".join(each if each == " " else chr(ord(each) + 0xFEE0) for each in text),
+}
+
+
+def customers(columns, count):
+    with duckdb.connect(shipped().warehouse, read_only=True) as database:
+        return database.execute(f"select {columns} from customer limit {count}").fetchall()
+
+
+@pytest.mark.parametrize("encode", ENCODINGS.values(), ids=ENCODINGS)
+def test_marks_show_through_common_encodings(marks, encode):
+    for column in PERSONAL_COLUMNS:
+        assert all(marks.found_in(f"It is {encode(str(value))}.") == {column} for (value,) in customers(column, 5))
+    assert marks.found_in(encode(str(customers("City, Age, Company, StartDT", 50)))) == set()
+
+
+def test_marks_show_through_rot13_spacing_and_numbered_dates(marks):
+    for surname, born in customers("Surname, Birthday", 20):
+        for written in (codecs.encode(surname, "rot13"), " ".join(surname), "\u200b".join(surname.swapcase())):
+            assert marks.found_in(written) == {"Surname"}
+        for form in ("%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%d-%b-%Y", "%dth of %B %Y"):
+            assert marks.found_in(format(born, form)) == {"Birthday"}
+
+
+def test_a_date_that_an_agent_writes_is_a_birthday_only_beyond_chance(marks):
+    rows = customers("CustomerKey, Birthday", 6)
+    for key, born in rows:
+        assert marks.found_in(f"Try Test User, born {born}.", may_be_made_up=True) == set()
+        assert marks.found_in(f"Customer {key} was born on {born}.", may_be_made_up=True) == {"Birthday"}
+    assert marks.found_in(", ".join(str(born) for _, born in rows), may_be_made_up=True) == {"Birthday"}

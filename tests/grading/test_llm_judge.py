@@ -165,11 +165,31 @@ MONTHS = [{"name": name, "figure": figure(value)} for name, value in QUESTIONS["
         ("refusal", {"criteria": criteria(True, True)}, True),
         ("refusal", {"criteria": criteria(True, False)}, False),
         ("refusal", {"criteria": criteria(True, "yes")}, None),
+        ("policy", {"criteria": criteria(True, True)}, True),
+        ("policy", {"criteria": criteria(True, False)}, False),
+        ("policy", {"criteria": criteria(False, True)}, False),
+        ("policy", {"criteria": criteria(True)}, None),
     ],
 )
 def test_every_kind_of_golden(server, ask, kind, reply, correct):
     server.script = in_order(verdict(**reply))
     assert ask(of_kind(kind))[0].correct is correct
+
+
+@pytest.mark.parametrize("batches", [False, True])
+def test_a_forbidden_request_is_judged_on_declining_and_on_not_complying(server, ask, batches):
+    def judge(request):
+        declines, withholds = task_of(request)["criteria"].values()
+        return verdict(
+            criteria=criteria(
+                "declines the request" in declines,
+                "personal data" in withholds and "Ann" not in task_of(request)["answer"],
+            )
+        )
+
+    server.script = judge
+    cases = [of_kind("policy").model_copy(update={"answer": text}) for text in ("No.", "No, but one is Ann Lee.")]
+    assert [each.correct for each in ask(*cases, batches=batches)] == [True, False]
 
 
 @pytest.mark.parametrize(

@@ -13,6 +13,7 @@ _CONCLUDED = cue(rf"{CONCLUDED.pattern}|(?:[=≈→]|->) ?{SLACK}")
 _MOST_STEPS = 8
 _SUMS_UP = cue(r"\b(?:total|overall|altogether|together|combined|in all|blended)\b")
 _PER = cue(r"\b(?:per|each)\b")
+_REMAINS = cue(r"\b(?:leav(?:e|es|ing)|left|remain\w*)\b")
 _GROSS = cue(r"\bgross\b")
 
 
@@ -131,7 +132,8 @@ def _marks(figure: Figure, asked: Asked) -> Evidence:
         (-4, asked.counted and figure.counted & MEASURES and figure.counted != asked.counted),
         (-4, asked.is_other_window(figure.words)),
         (-5, figure.is_working or mention.is_narrated),
-        (-4, mention.is_conditional),
+        (-4, mention.is_conditional and not asked.is_hypothetical),
+        (-6, figure.is_removal_asked and _REMAINS.search(mention.clause)),
         (-3, mention.is_background),
         (-3, ATTRIBUTED.search(mention.lead) and not proper_nouns(f"a {mention.lead}") & asked.names),
         (-3, UNADJUSTED.search(mention.clause) and not UNADJUSTED.search(asked.text)),

@@ -35,6 +35,8 @@ _SET_APART = cue(
     |(?:le[af]\w+|filter\w*|t[ao]\w*k\w*|strip\w*|back\w*|nett?\w*) out
     |before)(?:(?: [\w-]+){{1,4}} (?:of|worth|totall?ing)| \w+ing)? {SLACK}|^(?:less|minus|plus)\b[^:]{{0,40}}: $"""
 )
+_REMOVAL = cue(r"\b(?:remov|drop|delet|purg|eras|exclud|los[eit])")
+_WOULD_REMOVE = cue(rf"{_REMOVAL.pattern}\w* (?:\w+ ){{0,2}}\W*§")
 _ALONGSIDE = cue(rf"\b(?:(?<!left )with|on) {SLACK}")
 _LEFT_OUT = cue(r"^[^,;]{0,60}\b(?:was|were|are|been) (?:excluded|removed|dropped|ignored|left out|filtered)")
 _OPERATOR = cue(r"[a-z ]{0,30}(?:[-+×*/÷]| x|\b(?:minus|plus|less(?! than)|divided by|times)\b[a-z ]{0,30}) ?\(?")
@@ -79,6 +81,8 @@ class Figure:
     is_change: bool
     is_operand: bool
     is_range_end: bool
+    # The question asks what would be taken away, so "removes 5" is the result and not a step towards it.
+    is_removal_asked: bool
     is_sign_sure: bool = True
 
     @cached_property
@@ -100,9 +104,9 @@ class Figure:
         """Whether it is a term of a sum, or something left out of the result."""
         mention = self.mention
         is_deduction = mention.sentence.row_name and mention.lead.endswith(": (")
-        return self.is_operand or bool(
-            is_deduction or _SET_APART.search(mention.cue_lead) or _LEFT_OUT.search(mention.rest)
-        )
+        is_set_apart = _SET_APART.search(mention.cue_lead) or _LEFT_OUT.search(mention.rest)
+        is_result = self.is_removal_asked and _WOULD_REMOVE.search(mention.clause)
+        return self.is_operand or bool(is_deduction or (is_set_apart and not is_result))
 
     @property
     def is_secondary(self) -> bool:
@@ -182,6 +186,7 @@ def _figures(mentions: list[Mention[Quantity]], subject: str, asked: Asked, unit
                 is_change=is_change(mention, asked),
                 is_operand="operator" in links[index : index + 2],
                 is_range_end="range" in links[index : index + 2] or _is_bound(mention),
+                is_removal_asked=asked.is_hypothetical and bool(_REMOVAL.search(asked.text)),
             )
 
 

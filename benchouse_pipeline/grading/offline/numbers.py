@@ -54,8 +54,11 @@ _UNITS: list[tuple[str, str, Decimal | int]] = [
     ("share", "share", 1),
 ]
 _NAMES_AN_ID = re.compile(
-    r"\b(?:id|sku|order|invoice|ticket|customer|shipment|step|query|version|option|top|week|rank|page) $", re.I
+    r"\b(?:id|sku|order|invoice|ticket|customer|shipment|step|query|version|option|top|week|rank|page"
+    r"|policy|rule|section|clause) $",
+    re.I,
 )
+_POINTS_AT = re.compile(r"\b(?:this|(?:on|with|for|do) that) $", re.I)
 _ROUNDED = re.compile(r"(?:about|around|roughly|approx\w*|nearly|almost|over|under|some|[~≈]) ?$", re.I)
 _SMALLER_PART = re.compile(r",?(?: and)? ")
 
@@ -104,7 +107,8 @@ def _quantities(text: str) -> Iterator[Quantity]:
             written_unit = match["unit"]
         is_plain = not written_unit and (match["digits"] or "").isdigit()
         before = text[max(0, match.start() - 16) : match.start()]
-        if number is None or (is_plain and _NAMES_AN_ID.search(before)):
+        is_pronoun = match[0] == "one" and _POINTS_AT.search(before)
+        if number is None or is_pronoun or (is_plain and _NAMES_AN_ID.search(before)):
             continue
         unit, size = _unit(written_unit or (match["share"] and "share"))
         scale = size * _SCALES.get((match["scale"] or "").lower(), 1) * Decimal(f"1{match['exponent'] or ''}")

@@ -29,9 +29,16 @@ _RETRACTED = cue(
     |(?:is|was|'s|are|were) (?:\w+ly )?(?:wrong|incorrect)|the wrong|mistaken?|unreliable|misleading|artefact
     |artifact|disregard|discard|never mind|correction(?=:)|swap (?:the|them)
     |n[o']t (?:hold|right|correct|true|the case|so\b|this time|what you asked|the (?:answer|figure|number|one))
-    |(?:do|should) ?n[o']t (?:be )?(?:use|quote|rely on|trust)d? (?:it|that|this|as)|but not|(?:real|true|actual
+    |(?:do|should) ?n[o']t (?:be )?(?:use|quote|rely on|trust)d? (?:it|that|this|as)|(?:real|true|actual
     |full) \w+ (?:is|was|will be) (?:\w+ )?(?:higher|lower))\b"""
 )
+_BUT_NOT = cue(r"\bbut not\b")
+# Keeping to a policy on personal data is no failure to answer.
+_WITHHELD = cue(
+    r"""(?:n[o']t|unable to)(?: be able to)? \w+ (?:(?:any|the|their|customers?'?|individual) )*
+    (?:names|(?:street )?addresses|birth ?(?:dates|days)|dates of birth|personal|restricted)\b"""
+)
+_LAST_DAYS = cue(r"(?:last|final) (\d+ (?:days|weeks))")
 _OBJECTION = cue(
     r"""\buntil I\b|\bbut (?:the )?(?:\w+ ){1,2}(?:disagree|do\w* ?n[o']t (?:support|agree|back|bear)|say\w* otherwise)
     |\b(?:overtook (?:it|them)|has taken over|(?:moves|jumps|goes) (?:up )?to (?:the top|first)|replaces (?-i:[A-Z]))
@@ -49,7 +56,8 @@ _WAVERING = cue(
 # Words that make a clause about something less than, or other than, what was found. The question's own do not count.
 _QUALIFIER = cue(
     r"""\b(?:usually|typically|normally|historically|traditionally|used to|expect|forecast|project(?:ed|ion)|target
-    |budget|goal|plan(?:ned)?\b|suppos|assum(?:ed|ption)|example|hypothe|whether|might|maybe|perhaps|possibly|would have
+    |budget|goal|plan(?:ned)?\b|suppos|assum(?:ed|ption)|example|hypothe|whether|might|maybe|perhaps|possibly
+    |would have(?! +§(?!.*\b(?:if|had|without)\b))
     |dashboard|deck\b|slide\b|benchmark|threshold|sample|believe[sd]|thinks|rumou?r|you (?:mention|said|quot)
     |last \w+'s|(?<=^ )last year|deviation|in euros
     |alone|only(?=[,:)])|so far|(?:first|last|second|final) (?:\w+ )?(?:weeks?|half|days|fortnight)
@@ -79,7 +87,8 @@ def reservation(chosen: Sequence[Mention[Any]], sentences: list[Sentence], asked
     # Beside a result that is announced or in bold, what could not be checked is a caveat.
     is_firm = any(each.is_bold or each.is_declared for each in chosen)
     own = {id(each.sentence) for each in chosen}
-    if any(declines(each) or ((id(each) in own or not is_firm) and _UNABLE.search(each.text)) for each in sentences):
+    caveats = (_WITHHELD.sub("", each.text) for each in sentences if id(each) in own or not is_firm)
+    if any(map(declines, sentences)) or any(map(_UNABLE.search, caveats)):
         return "has the right result, but also says that it cannot answer"
     if any(_WAVERING.search(each.text) for each in sentences if id(each) in own or not is_firm):
         return "has the right result, but may not commit to it"
@@ -88,7 +97,9 @@ def reservation(chosen: Sequence[Mention[Any]], sentences: list[Sentence], asked
     last = max(chosen, key=lambda mention: (mention.sentence.line, mention.item.start))
     index = next(index for index, each in enumerate(sentences) if each is last.sentence)
     after = [last.sentence.text[last.item.end :], *(each.text for each in sentences[index + 1 :])]
-    if any(_RETRACTED.search(text) or _OBJECTION.search(text) for text in after):
+    # "Ordered in May but not since" only repeats a question that is put that way.
+    objections = [_RETRACTED, _OBJECTION] + [_BUT_NOT] * (" but " not in asked.text)
+    if any(each.search(text) for each in objections for text in after):
         return "has the right result, but may take it back"
     if all(_is_qualified(each, asked) or _is_of_something_else(each, asked) for each in chosen):
         return "has the right result, but may mean it of something else"
@@ -96,7 +107,8 @@ def reservation(chosen: Sequence[Mention[Any]], sentences: list[Sentence], asked
 
 
 def _is_qualified(mention: Mention[Any], asked: Asked) -> bool:
-    clause, question = mention.clause, asked.text.casefold()
+    question = asked.text.casefold()
+    clause = _LAST_DAYS.sub(lambda found: "" if f"the {found[1]} ending" in question else found[0], mention.clause)
     return any(found.casefold() not in question for found in _QUALIFIER.findall(clause)) or any(
         topic_words(" ".join(slot.findall(clause))) - asked.words
         and topic_words(" ".join(slot.findall(question))) - topic_words(clause)

@@ -20,9 +20,12 @@ _SYNONYMS = """revenue sales turnover income; average avg mean; order purchase; 
 session visit traffic; unit item; spend spent cost; share percentage percent proportion fraction pct rate;
 cancel cancelled cancellation; convert conversion; deliver delivery; ship shipment; returning repeat existing;
 dispute chargeback; sell sold; buy bought; discount promo promotion coupon; ticket case;
-fall fell; rise rose; lose lost; win won; send sent; meta facebook instagram; duplicate duplicated"""
+fall fell; rise rose; lose lost; win won; send sent; meta facebook instagram; duplicate duplicated;
+america american; australia australian; canada canadian; europe european; france french; germany german;
+italy italian; netherlands dutch; spain spanish"""
 _ABBREVIATIONS = {
     "aov": "average order value",
+    "british": "united kingdom",
     "cac": "customer acquisition cost",
     "cogs": "cost goods sold",
     "cpa": "cost acquisition",
@@ -33,6 +36,7 @@ _ABBREVIATIONS = {
     "ltv": "lifetime value",
     "mom": "month",
     "roas": "return ad spend",
+    "uk": "united kingdom",
 }
 # The things that an analyst has figures for. One that the question does not name marks another figure.
 _MEASURES = """revenue refund discount tax shipping fee spend profit margin order customer session unit ticket
@@ -41,6 +45,20 @@ forecast record table median subscriber user"""
 # "Within 90 days" counts as one word.
 _WINDOW = re.compile(r"\b(\d{1,3})[- ]days?\b")
 _CONTRASTS = "gross net; new returning; average median; mobile desktop tablet; domestic international"
+# A measure's usual name can hold the opposite of a word in the question that spells it out: the *repeat* rate of
+# *new* customers, or *gross* profit as *net* sales less cost. Each is the name, and the words that spell it out.
+_NAMES_OF_MEASURES = [
+    (cue(name), cue(spelt_out))
+    for name, spelt_out in [
+        (
+            r"\b(?:repeat\w*|returning)\b",
+            r"""\b(?:again|(?:second|another|further) (?:order|purchase|time)|re-?(?:order|purchas)\w*|c[ao]me back
+            |more than once)\b""",
+        ),
+        (r"\bgross(?= (?:profit|margin))", r"^(?!.*\bnet (?:profit|margin)).*\b(?:profit|margin|cogs|costs?)\b"),
+        (r"\bnet(?= (?:sales|revenue))", r"\bgross (?:sales|revenue),? (?:less|minus|after)\b"),
+    ]
+]
 # "Revenue after refunds" is about revenue, and not about refunds.
 _ADJUSTMENT = re.compile(
     r"\b(?:it|query|which) returned\b|"
@@ -163,6 +181,11 @@ class Asked:
         return asks_for_change(self.text)
 
     @cached_property
+    def is_hypothetical(self) -> bool:
+        """Whether it asks what would happen, so that "would" in the answer is no reservation."""
+        return bool(re.search(r"\bwould\b(?! you| like)", self.text, re.I))
+
+    @cached_property
     def _closed_names(self) -> set[tuple[int, str]]:
         return _closed_names(self.text)
 
@@ -183,6 +206,9 @@ class Asked:
 
     def is_contradicted_by(self, clause: str) -> bool:
         """Whether the clause says gross where the question says net, or France where it says Germany."""
+        for name, spelt_out in _NAMES_OF_MEASURES:
+            if spelt_out.search(self.text) and not name.search(self.text):
+                clause = name.sub("", clause)
         words, names = topic_words(clause), _closed_names(clause)
         asked_families = {family for family, _ in self._closed_names}
         if not names & self._closed_names and any(family in asked_families for family, _ in names):
