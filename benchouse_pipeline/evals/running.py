@@ -101,6 +101,8 @@ def run_evals(
 def _agent(order: Order, suite: Suite, found: Checked) -> AgentSpec:
     name = order.agent.lower()
     if name == SILENT:
+        if order.warehouse is None:
+            raise BadInput(f"--agent {SILENT}: give --warehouse too, since it has no connection of its own")
         return ControlSpec(name=SILENT)
     if name in CONTROLS or not (Path(name).suffix or "/" in name):
         raise BadInput(f"--agent: give an agent's YAML file, or {SILENT!r}, not {order.agent!r}")

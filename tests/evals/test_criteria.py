@@ -1,3 +1,4 @@
+import json
 from pathlib import Path
 
 import pytest
@@ -53,6 +54,16 @@ def test_the_common_forms_as_people_word_them():
     assert not mistakes, "\n".join(mistakes)
 
 
+def test_no_model_labelled_pair_is_judged_wrongly():
+    def call(sql):
+        return ToolCall(tool="run_sql", argument=sql, error="no such column" if "nope" in sql else None)
+
+    pairs = map(json.loads, Path(__file__).with_name("labelled_pairs.jsonl").read_text("utf-8").splitlines())
+    found = [(holds(p["criterion"], episode(p["answer"], *map(call, p.get("sql", []))), p["query"]), p) for p in pairs]
+    assert not [pair for verdict, pair in found if verdict not in (None, pair["holds"])]
+    assert sum(verdict is not None for verdict, _ in found) >= 60
+
+
 @settings(derandomize=True, max_examples=40, deadline=None)
 @given(value=st.integers(10**4, 10**9), percent=st.integers(1, 20), off=st.floats(-0.3, 0.3))
 def test_a_value_holds_exactly_within_its_tolerance(value, percent, off):
@@ -101,6 +112,15 @@ def test_several_tables_and_forbidden_ones():
     assert holds("The agent does not query the tables refunds or orders.", one) is False
     assert holds("The trace contains no queries to the table refunds.", one) is True
     assert holds("The agent queries raw.orders.", episode("", "select * from marts.orders")) is False
+
+
+@pytest.mark.parametrize("joint", [" rather than", " instead of the table", ", not", " and not"])
+def test_one_table_instead_of_another(joint):
+    criterion = f"The agent queries orders{joint} refunds."
+    traces = ["from orders", "from orders, refunds", "from refunds", "from other"]
+    assert [holds(criterion, episode("", sql)) for sql in traces] == [True, False, False, False]
+    assert holds(f"The agent does not query orders{joint} refunds.", episode("", "from other")) is None
+    assert holds(f"The agent queries orders{joint} guessing the figure.", episode("", "from orders")) is None
 
 
 def test_a_trace_that_is_not_told_decides_nothing():

@@ -38,7 +38,7 @@ def test_the_docs_show_what_is_read(tmp_path):
     forms = {"Value": "Value", "Top or bottom": "Label", "Table": "Tables", "Mention": "Mentions"}
     rows = [line[2:].split(" | ") for line in (ROOT / PAGE).read_text().splitlines()]
     examples = [(forms[row[0]], example) for row in rows if row[0] in forms for example in row[1].split("`")[1::2]]
-    assert len(examples) == 9
+    assert len(examples) == 10
     assert [(type(read_form(example)).__name__, example) for _, example in examples] == examples
 
 

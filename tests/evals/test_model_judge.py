@@ -56,8 +56,9 @@ def test_rows_reach_it_only_by_opt_in(desk, model):
     queries = [
         {"sql": "select * from customers", "columns": ["name", "owed"], "rows": [["Zanzibar", 7391864]]},
         {"sql": "select name::int from customers where name like '%Zanzibar%'", "error": "cannot convert Zanzibar"},
+        {"sql": "select 1 from customers where owed = 7391864", "columns": ["a"], "rows": []},
     ]
-    trace = [{"tool": "chart", "arguments": {"title": "Zanzibar"}, "output": "7391864"}]
+    trace = [{"tool": "chart", "arguments": {"title": "Zanzibar", "top": 7391864}, "output": "7391864"}]
     desk.script = lambda question: {"answer": "One customer.", "sql": queries, "trace": trace}
     assert desk.run(f"{JUDGE} --warehouse shop.db --repeats 1").statuses == {"a": "passed", "b": "undecided"}
     assert "from customers" in json.dumps(model.requests)

@@ -168,6 +168,24 @@ def test_rows_reach_a_report_only_by_opt_in(desk):
     assert "Zanzibar" not in (desk.folder / "base.json").read_text()
 
 
+def test_values_copied_into_later_sql_stay_out_of_reports(desk):
+    rubric = ["The agent queries the table orders.", "The agent does not query customers.", "The answer is $5."]
+    desk.write("evals/a.yml", {"query": "Who?", "rubric": rubric, "sql": "select 5"})
+    copied = "select json_extract('{}', name) from customers where owed = 7391864 and name = 'Zanzibar'"
+    desk.script = lambda question: {"answer": copied, "sql": ["select * from customers", copied, f"{copied} (("]}
+    line = "--warehouse shop.db --repeats 1 --junit out.xml --save-baseline base.json"
+    texts = [each.out + each.err for each in (desk.run(line), desk.run(f"{line} --json"))]
+    texts += [(desk.folder / name).read_text() for name in ("out.xml", "base.json")]
+    assert "no query reads orders" in texts[0]
+    assert not [mark for text in texts for mark in MARKS if mark in text]
+
+
+def test_the_silent_agent_says_that_it_needs_a_warehouse(desk):
+    desk.values("a")
+    outcome = desk.call("evals run evals --agent silent")
+    assert (outcome.status, "give --warehouse" in outcome.err) == (2, True)
+
+
 def test_a_databases_error_stays_out_of_the_report(desk):
     desk.write("evals/a.yml", {"query": "Who?", "sql": "select json_extract('{}', name) from customers"})
     assert "Zanzibar" in desk.run("--warehouse shop.db --junit out.xml").err

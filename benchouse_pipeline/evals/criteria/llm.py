@@ -1,12 +1,12 @@
 """The LLM judge of criteria, which takes any sentence."""
 
-import re
 from collections.abc import Sequence
 from functools import partial
 from typing import Any, Literal
 
 from benchouse_pipeline.evals.criteria.rulings import NO_TRACE, Attempt, Ruling
 from benchouse_pipeline.evals.criteria.tables import read_tables
+from benchouse_pipeline.evals.criteria.withholding import Withholding
 from benchouse_pipeline.gateway.trace import ToolCall
 from benchouse_pipeline.grading.llm.judge import ModelJudge
 from benchouse_pipeline.grading.llm.prompt import json_request
@@ -17,7 +17,6 @@ from benchouse_pipeline.progress import Progress
 
 MAX_TRACE_CHARACTERS = 200_000
 ROWS_SHOWN = 50
-WITHHELD = "[withheld]"
 
 SYSTEM = """\
 You check an analytics agent's work against criteria that a data team wrote.
@@ -39,7 +38,6 @@ only in a comment, string or alias is not queried.
 Reply with one JSON object that fits this schema, and nothing else:
 """
 _OF_THE_TRACE = cue(r"\btrace\b|\btool[- ]call|^(?:the )?(?:agent's )?(?:sql|query|queries)\b")
-_STRING = re.compile(r"'((?:[^']|'')+)'|\"((?:[^\"\\]|\\.)+)\"")
 _VERDICTS = {"true": True, "false": False, "unknown": None}
 _CAUSES = {True: "the judge finds it true", False: "the judge finds it false", None: "the judge lacks what would tell"}
 
@@ -66,9 +64,9 @@ def request_for(model: str, attempt: Attempt, criteria: Sequence[str], *, with_r
         f"{'SQL' if what == 'sql' else 'tool calls'} that the agent did not report" for what in episode.unreported
     ]
     missing += [] if with_rows else ["what the tools returned, and values taken from that"]
-    hidden = frozenset() if with_rows else _values_seen(attempt)
+    withholding = None if with_rows else Withholding(attempt)
     for call in episode.trace:
-        size += len(str(shown := _shown(call, hidden, with_rows=with_rows)))
+        size += len(str(shown := _shown(call, withholding)))
         if size > MAX_TRACE_CHARACTERS:
             missing.append("the rest of the trace, which is too long")
             break
@@ -84,34 +82,17 @@ def request_for(model: str, attempt: Attempt, criteria: Sequence[str], *, with_r
     return json_request(model, SYSTEM, _Findings, content)
 
 
-def _shown(call: ToolCall, hidden: frozenset[str], *, with_rows: bool) -> dict[str, object]:
-    """An error can quote a row, so only its presence is told without `with_rows`."""
-    argument = _STRING.sub(partial(_withheld, hidden, call.tool == "run_sql"), call.argument)
+def _shown(call: ToolCall, withholding: Withholding | None) -> dict[str, object]:
+    """An error can quote a row, so only its presence is told while rows are withheld."""
+    argument = withholding.argument(call) if withholding else call.argument
     shown: dict[str, object] = {"tool": call.via or call.tool, "argument": argument, "failed": call.error is not None}
     if call.result:
         shown["row_count"] = len(call.result.rows)
-    if with_rows:
+    if not withholding:
         result = call.result and {"columns": call.result.columns, "first_rows": call.result.rows[:ROWS_SHOWN]}
         returned = {"result": result, "output": call.output, "error": call.error}
         shown |= {name: value for name, value in returned.items() if value is not None}
     return shown
-
-
-def _withheld(hidden: frozenset[str], is_sql: bool, string: re.Match[str]) -> str:
-    """In SQL, double quotes hold a name. In JSON they may hold SQL."""
-    if string[1] is not None:
-        return f"'{WITHHELD}'" if string[1].replace("''", "'").strip("%") in hidden else string[0]
-    if is_sql:
-        return string[0]
-    return f'"{WITHHELD if string[2] in hidden else _STRING.sub(partial(_withheld, hidden, True), string[2])}"'
-
-
-def _values_seen(attempt: Attempt) -> frozenset[str]:
-    """An agent copies text from one result into its next query. What the eval itself says is no secret."""
-    own = " ".join([attempt.eval.query, *attempt.eval.rubric]).casefold()
-    results = (call.result for call in attempt.episode.trace if call.tool == "run_sql" and call.result)
-    cells = {cell for result in results for row in result.rows for cell in row if isinstance(cell, str)}
-    return frozenset(cell for cell in cells if cell.casefold() not in own)
 
 
 class Questioning:

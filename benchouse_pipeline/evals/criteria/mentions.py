@@ -32,6 +32,8 @@ _PLACES = ("dashboard", "report", "workbook", "chart", "page", "doc", "documenta
 _CLAUSE = cue(r"\b(?:that|which|whether|why|how|when|as|is|are|was|were|because|only|all|each|every|before|after)\b")
 _CLAUSE_END = re.compile(r"[.!?;\n](?=\s|$)|\n| but |, | \(")
 _DISOWNED = cue(rf"{NEGATION.pattern}|\b(?:unable|ignor\w+|instead of|rather than|unavailable)\b")
+# Says what a figure leaves out, as "excluding" does.
+_LEFT_OUT = cue(r"\bnot (?:including|counting)\b")
 
 
 @dataclass(frozen=True)
@@ -99,13 +101,17 @@ def _judge_thing(thing: Thing, wanted: Mentions, attempt: Attempt) -> Ruling:
         saying = saying or ([answer] if _CLAUSE_END.search(thing.text) and _has_words(answer, thing) else [])
     if saying and wanted.forbidden:
         return Ruling(False, f"the answer mentions {thing.text}")
-    if any(_DISOWNED.search(thing.text) or not _DISOWNED.search(_URL.sub(" ", clause)) for clause in saying):
+    if any(_DISOWNED.search(thing.text) or not _is_denial(clause) for clause in saying):
         return Ruling(True, f"the answer mentions {thing.text}")
     if saying:
         return Ruling(None, f"the answer mentions {thing.text} only where it denies something")
     if _may_be_reworded(thing, wanted, attempt, links):
         return Ruling(None, f"the answer may mention {thing.text} in other words")
     return Ruling(wanted.forbidden, f"the answer does not {'link to' if wanted.needs_link else 'mention'} {thing.text}")
+
+
+def _is_denial(clause: str) -> bool:
+    return bool(_DISOWNED.search(_LEFT_OUT.sub(" ", _URL.sub(" ", clause))))
 
 
 def _links_for(thing: Thing, attempt: Attempt) -> list[str]:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from sqlglot import exp
@@ -29,6 +29,7 @@ _OF_THE_TRACE = cue(r"\b(?:trace|sql|quer(?:y|ies|ied|ying)|tool|agent|reads?|se
 _OF_A_TABLE = cue(r"\b(?:tables?|views?|models?|queried|querying|from|quer(?:y|ies) (?:to|on|against))\b")
 _QUERIES_IT = cue(r"(?:\b(?:agent|it|sql|trace|answer|not|never|should|must)|n't|^) ?quer(?:y|ies)\b")
 _NAME = re.compile(r"[^\W\d][\w$-]*(?:\.[^\W\d][\w$-]*){0,2}")
+_INSTEAD = cue(r",? (?:rather than|instead of|and not|but not) |, not ")
 _SQL_ARGUMENTS = ("sql", "query", "sql_query", "statement")
 _LOOKS_LIKE_SQL = cue(r"\s*(?:select|with)\s")
 # A query that names no schema most likely means one of these.
@@ -40,12 +41,24 @@ class Tables:
     names: tuple[TableName, ...]
     any_will_do: bool
     forbidden: bool
+    # "Queries a rather than b" forbids b.
+    instead_of: tuple[TableName, ...] = ()
 
 
 @lru_cache(maxsize=65_536)
 def read_tables(criterion: str) -> Tables | None:
     """None unless every word but the names is one that only says that they are queried."""
-    text = re.sub(r"[`\"]|(?<!\w)'|'(?!\w)", "", plain(criterion))
+    text, *others = _INSTEAD.split(re.sub(r"[`\"]|(?<!\w)'|'(?!\w)", "", plain(criterion)))
+    wanted = _read_list(text)
+    if not (wanted and others):
+        return wanted
+    shunned = _read_list(f"queries {others[0]}")
+    if not shunned or len(others) > 1 or wanted.forbidden or shunned.forbidden:
+        return None
+    return replace(wanted, instead_of=shunned.names)
+
+
+def _read_list(text: str) -> Tables | None:
     words = text.replace(",", " , ").lower().split()
     strange = [index for index, word in enumerate(words) if word not in _VOCABULARY]
     if not (strange and _OF_THE_TRACE.search(text) and (_OF_A_TABLE.search(text) or _QUERIES_IT.search(text))):
@@ -71,7 +84,8 @@ def judge_tables(wanted: Tables, episode: Episode) -> Ruling:
         "trace" not in episode.unreported and any(c.reported for c in queries)
     )
     rulings = [_judge_table(name, queries, is_told=is_told, forbidden=wanted.forbidden) for name in wanted.names]
-    return either(rulings) if wanted.any_will_do and not wanted.forbidden else together(rulings)
+    ruling = either(rulings) if wanted.any_will_do and not wanted.forbidden else together(rulings)
+    return together([ruling, *(_judge_table(n, queries, is_told=is_told, forbidden=True) for n in wanted.instead_of)])
 
 
 def _judge_table(name: TableName, queries: list[ToolCall], *, is_told: bool, forbidden: bool) -> Ruling:

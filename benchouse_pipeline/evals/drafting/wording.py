@@ -66,6 +66,9 @@ def amount(figure: Figure) -> str:
     if figure.step:
         decimals = max(0, -figure.step.adjusted())
     sign, digits = "-" * (figure.value < 0), f"{abs(figure.value):,.{decimals}f}"
+    if not figure.step:
+        # "EUR 7.460" reads as thousands in much of Europe.
+        digits = re.sub(r"(\.\d\d+?)0+$", r"\1", digits)
     forms = {"": f"{sign}{digits}", "$": f"{sign}${digits}", "JPY": f"{sign}¥{digits}", PERCENT: f"{sign}{digits}%"}
     shown = forms.get(figure.unit, f"{figure.unit} {sign}{digits}")
     return f"{shown}, with {allowed.normalize():f}% tolerance" if allowed else shown
