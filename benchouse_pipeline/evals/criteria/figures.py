@@ -1,7 +1,6 @@
 """Whether an answer commits to a value, by the same reading as for a season's questions."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -85,16 +84,8 @@ def as_dollars(text: str, currency: str | None) -> str:
     return swap.sub(swapped, text)
 
 
-def _reworded(answer: str) -> str:
-    """ "Over July to September" says when, though "over July" may say what it is compared with."""
-    # A range starts where its first period does.
-    starts = Counter(period.start for period in with_ranges(answer))
-    spans = re.sub(r"(?i)\bover (?:the )?", lambda over: "during " if starts[over.end()] > 1 else over[0], answer)
-    return _SOURCE.sub("", spans)
-
-
 def judge_case(case: Case) -> Judgement:
-    return OfflineJudge().judge([case.model_copy(update={"answer": _reworded(case.answer)})])[0]
+    return OfflineJudge().judge([case.model_copy(update={"answer": _SOURCE.sub("", case.answer)})])[0]
 
 
 def judge_value(value: Value, siblings: Sequence[Value], query: str, answer: str) -> Ruling:
@@ -109,7 +100,7 @@ def judge_value(value: Value, siblings: Sequence[Value], query: str, answer: str
         golden = NumberGolden(value=value.figure, unit=unit, tolerance=tolerance)
         if not siblings and _is_what_is_asked(value.subject, query):
             return judge_case(Case(question=query, golden=golden, answer=answer))
-        return _judge_among_others(golden, value.subject, siblings, query, _reworded(answer))
+        return _judge_among_others(golden, value.subject, siblings, query, _SOURCE.sub("", answer))
 
     judgement = judged(value.tolerance)
     if judgement.correct is False and value.outer > value.tolerance and judged(value.outer).correct is not False:

@@ -195,7 +195,7 @@ class Asked:
 
     def is_other_period(self, clause: str) -> bool | None:
         """None where the clause or the question does not say."""
-        named = [p for p in with_ranges(clause) if not _YARDSTICK.search(clause[max(0, p.start - 20) : p.start])]
+        named = _periods_spoken_of(clause)
         if named and self.periods:
             return not any(_answers(period, asked) for period in named for asked in self.periods)
         return True if _OTHER_TIME.search(clause) and not _RELATIVE.search(self.text) else None
@@ -226,3 +226,16 @@ def _answers(period: Period, asked: Period) -> bool:
     is_inside = period.has_day and asked.first <= period.first and period.last <= asked.last
     same_year = asked.year == period.year or None in (asked.year, period.year)
     return period.same_as(asked) or (same_year and (only_the_year or is_inside))
+
+
+def _periods_spoken_of(clause: str) -> list[Period]:
+    """Without those that it only measures by. A stretch, such as "July to September", counts or not as a whole."""
+    periods, yardsticks = with_ranges(clause), []
+    for period in periods:
+        if before := _YARDSTICK.search(clause[max(0, period.start - 20) : period.start]):
+            end = max(other.end for other in periods if other.start == period.start)
+            is_stretch = sum(other.start == period.start for other in periods) > 1
+            # "Up over July" compares, but "over July to September" says when.
+            if not (is_stretch and before[0].lower().startswith("over")):
+                yardsticks.append(range(period.start, end))
+    return [period for period in periods if not any(period.start in span for span in yardsticks)]
