@@ -58,7 +58,8 @@ def accepted(command, cases, **options):
 
 
 def test_snowflakes_models_accept_our_requests_and_the_stand_ins_replies(bench):
-    bench.write("model.yaml", "name: shop")
+    model = "{name: shop, tables: [{name: t, base_table: {schema: s, table: t}, dimensions: [{name: d, expr: d}]}]}"
+    bench.write("model.yaml", model)
     replies = iter([writes("SELECT 1 AS N"), suggests("Ambiguous.", "Gross?"), writes("SELECT 2 AS N")])
     with CortexStandIn(bench.proved.warehouse, lambda prompt: next(replies)) as server:
         bench.ask(server)
