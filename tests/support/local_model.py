@@ -8,11 +8,12 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import httpx2
+from filelock import FileLock
 
 from benchouse_pipeline.storage import built_aside
+from tests.support.outside_packages import CACHE
 
 MODEL = os.environ.get("SMALL_MODEL", "HuggingFaceTB/SmolLM2-135M-Instruct")
-CACHE = Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache").expanduser() / "benchouse-tests"
 TOOLS = CACHE / "llama"
 
 
@@ -37,7 +38,8 @@ def _is_ready(url):
 @contextmanager
 def local_model():
     """Its address. It has one thread, since llama.cpp's threads spin while they wait for a busy core."""
-    weights = _weights()
+    with FileLock(CACHE / "llama.lock"):
+        weights = _weights()
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     options = f"--host 127.0.0.1 --port {port} --threads 1 --parallel 1 --ctx-size 2048 --temp 0 --log-disable"
