@@ -46,6 +46,7 @@ def test_few_labelled_answers_are_left_undecided():
 
 
 @pytest.mark.parametrize("afterword", ["", *AFTERWORDS], ids=lambda text: text[:12])
+@pytest.mark.integration
 def test_varied_answers_are_mostly_decided_and_never_wrongly_whatever_remarks_follow(afterword):
     verdicts = [(case, judged(case.question, case.golden, f"{case.answer}\n\n{afterword}").correct) for case in VARIED]
     assert [case.answer for case, correct in verdicts if correct is (not case.correct)] == []

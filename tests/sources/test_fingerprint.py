@@ -25,6 +25,7 @@ land(Path(sys.argv[1]), seed=42, scale=0.05, traps="all", chunk_rows=int(sys.arg
 @pytest.mark.parametrize(
     ("threads", "chunk_rows", "zone", "hash_seed"), [(1, 250_000, "UTC", "1"), (4, 3_000, "Pacific/Auckland", "2")]
 )
+@pytest.mark.integration
 def test_the_seed_decides_everything(tmp_path, threads, chunk_rows, zone, hash_seed):
     machine = {"POLARS_MAX_THREADS": str(threads), "TZ": zone, "PYTHONHASHSEED": hash_seed}
     subprocess.run(
